@@ -1,0 +1,1 @@
+"""See why Sparse Subspace Clustering graphs are connected, or are not."""

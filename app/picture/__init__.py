@@ -1,0 +1,1 @@
+"""What a view shows, described once for the screen and for files."""

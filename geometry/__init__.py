@@ -1,0 +1,1 @@
+"""Shapes as arrays: polytopes, cones, the sphere, holes and projections."""

@@ -1,0 +1,33 @@
+"""Array types, and the small row-wise operations that every layer uses."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Indices = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+
+
+def dots(first: Floats, second: Floats) -> Floats:
+    """Dot products along the last axis."""
+    products: Floats = np.einsum("...i,...i->...", first, second)
+    return products
+
+
+def lengths(vectors: Floats) -> Floats:
+    """Euclidean lengths along the last axis, right even where their squares would overflow or vanish."""
+    result: Floats = np.sqrt(dots(vectors, vectors))
+    if result.size and not (result.min() > 1e-150 and result.max() < 1e150):
+        result = np.hypot.reduce(vectors, axis=-1, initial=0.0)
+    return result
+
+
+def unit(vectors: Floats) -> Floats:
+    """The vectors scaled to length 1. Zero vectors stay zero."""
+    sizes = lengths(vectors)
+    return vectors / np.where(sizes > 0, sizes, 1.0)[..., None]
+
+
+def with_negatives(points: Floats) -> Floats:
+    """X±: row i + n is the negative of row i."""
+    return np.concatenate([points, -points])
