@@ -1,0 +1,208 @@
+"""The SSC graph of a set of points, and edits to it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from numbers import Real
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ..geometry.arrays import Floats, Indices, Mask
+from .frame import build_frame
+from .representations import Progress, Representations, represent
+from .rounding import FLOAT64_LEVEL, Rounding, count_digits, detect_rounding
+from .validation import as_points
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+_STATUS_NAMES = np.array(["ok", "tie", "unreachable", "origin"])
+_MAX_TOLERANCE = 0.1
+_Array = TypeVar("_Array", bound=NDArray[Any])
+
+
+def solve(
+    points: ArrayLike, *, tolerance: float | None = None, progress: Progress | None = None
+) -> "Solution":
+    """Write each point as the combination of the others with the least L1 norm.
+
+    `points` is (n, d), one row a point. `tolerance` is the share of a point's length that counts as
+    rounding; by default it is read from the values. `progress` is called often with the fraction done, and
+    an exception that it raises cancels the solve.
+    """
+    checked = as_points(points)
+    if tolerance is not None and not (isinstance(tolerance, Real) and 0 <= tolerance <= _MAX_TOLERANCE):
+        raise ValueError(f"The tolerance must be a number from 0 to {_MAX_TOLERANCE}, not {tolerance!r}.")
+    return _solved(checked, count_digits(checked), tolerance, progress)
+
+
+def _solved(
+    points: Floats, counts: Indices, tolerance: float | None, progress: Progress | None
+) -> "Solution":
+    rounding = (
+        detect_rounding(counts) if tolerance is None else Rounding(max(float(tolerance), FLOAT64_LEVEL))
+    )
+    frame = build_frame(points, counts, rounding)
+    rows = represent(frame, progress)
+    return Solution(points, frame.span, rounding.tolerance, rows, frame.origin, counts, tolerance)
+
+
+def _frozen(array: _Array) -> _Array:
+    array.setflags(write=False)
+    return array
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Solution:
+    """The L1 representations of n points and their graph. Immutable; made by `solve`.
+
+    Indices into X± run to 2n − 1, where i + n stands for −x_i.
+    """
+
+    points: Floats
+    span: Floats  # (rank, d) orthonormal rows
+    tolerance: float
+    _rows: Representations
+    _origin: Mask
+    _digit_counts: Indices
+    _requested_tolerance: float | None
+
+    def __post_init__(self) -> None:
+        for array in (self.points, self.span, *vars(self._rows).values()):
+            _frozen(array)
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        # Going through the constructor freezes the copies, and leaves out what is only cached.
+        return Solution, tuple(getattr(self, name) for name in self.__dataclass_fields__)
+
+    def __repr__(self) -> str:
+        n, dimension = self.points.shape
+        return (
+            f"Solution(points={n}, dimension={dimension}, rank={self.rank}, "
+            f"edges={len(self._rows.columns)}, components={self.n_components})"
+        )
+
+    @property
+    def rank(self) -> int:
+        return len(self.span)
+
+    @property
+    def degrees(self) -> Indices:
+        """How many neighbours each point has."""
+        return self._rows.degrees
+
+    @property
+    def l1_norms(self) -> Floats:
+        """‖a‖₁ of each representation; NaN where there is none."""
+        return self._rows.l1_norms
+
+    @property
+    def duals(self) -> Floats:
+        """(n, d) certificates: w_i · x = 1 on the signed neighbours and |w_i · x_j| ≤ 1 for j ≠ i, or zeros."""
+        return self._rows.duals
+
+    @cached_property
+    def _starts(self) -> Indices:
+        starts = np.zeros(len(self.points) + 1, dtype=np.intp)
+        self.degrees.cumsum(out=starts[1:])
+        return _frozen(starts)
+
+    @property
+    def coefficients(self) -> "csr_array[np.float64]":
+        """The sparse (n, n) matrix with points ≈ coefficients @ points. Its arrays are read-only."""
+        from scipy.sparse import csr_array
+
+        n = len(self.points)
+        return csr_array((self._rows.coefficients, self._rows.columns, self._starts), shape=(n, n))
+
+    @cached_property
+    def edges(self) -> tuple[Indices, Indices]:
+        """(sources, targets), sorted by source. Sources are points, and targets are indices into X±."""
+        n = len(self.points)
+        targets = self._rows.columns + n * (self._rows.coefficients < 0)
+        return _frozen(np.repeat(np.arange(n), self.degrees)), _frozen(targets)
+
+    @cached_property
+    def status(self) -> NDArray[np.str_]:
+        """For each point "ok", "tie" (several optima), "origin" or "unreachable" (outside the others' span)."""
+        return _frozen(_STATUS_NAMES[self._rows.ties + 2 * (self.degrees == 0) + self._origin])
+
+    @cached_property
+    def labels(self) -> Indices:
+        """Each point's connected component, numbered in order of first appearance."""
+        from scipy.sparse.csgraph import connected_components
+
+        return _frozen(connected_components(self.coefficients, directed=False)[1].astype(np.intp))
+
+    @cached_property
+    def n_components(self) -> int:
+        return int(self.labels.max()) + 1
+
+    @cached_property
+    def fails_assumption1(self) -> Mask:
+        """Where the ray leaves the others' hull through a face smaller than a facet, or there is no exit."""
+        return _frozen(self._rows.face_ranks < max(self.rank, 1))
+
+    @property
+    def fails_assumption2(self) -> Mask:
+        """Where the representation is not unique."""
+        return self._rows.ties
+
+    def neighbours(self, i: int) -> Indices:
+        """The points that some optimal representation of point i uses, sorted."""
+        (i,) = _as_indices([i], len(self.points))
+        return self._rows.columns[self._starts[i] : self._starts[i + 1]]
+
+    def signed_neighbours(self, i: int) -> Indices:
+        """The neighbours of entry i of X±, as sorted indices into X±."""
+        n = len(self.points)
+        negated, i = divmod(int(_as_indices([i], 2 * n)[0]), n)
+        row = slice(self._starts[i], self._starts[i + 1])
+        return np.sort(self._rows.columns[row] + n * ((self._rows.coefficients[row] < 0) != negated))
+
+    def moved(self, i: ArrayLike, position: ArrayLike, *, progress: Progress | None = None) -> "Solution":
+        """The solution with point i at `position`, or with k points at (k, d) positions."""
+        indices, positions = _as_indices(i, len(self.points)), self._as_positions(position)
+        if len(positions) != len(indices):
+            raise ValueError(f"{len(indices)} points to move need as many positions, not {len(positions)}.")
+        if len(set(indices.tolist())) < len(indices):
+            raise ValueError("A point to move is listed twice.")
+        points, counts = self.points.copy(), self._digit_counts.copy()
+        points[indices], counts[:, indices] = positions, count_digits(positions)
+        return _solved(points, counts, self._requested_tolerance, progress)
+
+    def added(self, position: ArrayLike, *, progress: Progress | None = None) -> "Solution":
+        """The solution with one more point at the end, or with (k, d) more."""
+        positions = self._as_positions(position)
+        points = as_points(np.vstack([self.points, positions]))
+        counts = np.hstack([self._digit_counts, count_digits(positions)])
+        return _solved(points, counts, self._requested_tolerance, progress)
+
+    def removed(self, i: ArrayLike, *, progress: Progress | None = None) -> "Solution":
+        """The solution without point i, or without several. Later points move up."""
+        kept = np.ones(len(self.points), dtype=np.bool_)
+        kept[_as_indices(i, len(kept))] = False
+        if not kept.any():
+            raise ValueError("Removing every point would leave the points empty.")
+        return _solved(self.points[kept], self._digit_counts[:, kept], self._requested_tolerance, progress)
+
+    def _as_positions(self, value: ArrayLike) -> Floats:
+        dimension = self.points.shape[1]
+        shape = np.asarray(value, dtype=object).shape
+        if shape == (0, dimension):
+            return np.empty(shape)
+        positions = as_points([value] if len(shape) == 1 else value)  # type: ignore[arg-type]
+        if positions.shape[1] != dimension:
+            raise ValueError(f"A position needs {dimension} coordinates, not {positions.shape[1]}.")
+        return positions
+
+
+def _as_indices(value: ArrayLike, count: int) -> Indices:
+    indices = np.atleast_1d(value)
+    if indices.ndim > 1 or (indices.size and indices.dtype.kind not in "iu"):
+        raise ValueError(f"A point's index must be a whole number, not {value!r}.")
+    outside = indices[(indices < 0) | (indices >= count)]
+    if outside.size:
+        raise ValueError(f"Index {outside[0]} is out of range: it must be from 0 to {count - 1}.")
+    return indices.astype(np.intp)
