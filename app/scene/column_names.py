@@ -1,0 +1,27 @@
+"""What the name of a column says about it."""
+
+import re
+
+_ASIDE = re.compile(
+    r"#|no|nr|unnamed \d+|point|sample|row|obs|y (true|pred)|(ground ?)?truth|gt"
+    r"|(.* )?(id|idx|index|number|name|label|class|cluster|group|component|subspace|category|species|target"
+    r"|type|status|colou?r|note|comment|description)(e?s)?"
+)
+_AXIS = re.compile(r"[a-z]|[a-z]* ?\d+")
+_UNIT = re.compile(r"[(\[].*")
+
+
+def plain_name(name: str) -> str:
+    """The name in lower-case words, without a unit: `PointID` is `point id`, and `X (mm)` is `x`."""
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", _UNIT.sub("", name[:100]))
+    return " ".join(re.findall(r"[^\W_]+|#", words)).lower()
+
+
+def is_aside(name: str) -> bool:
+    """Whether it names a column that is about the points but is no coordinate: an index, a name, a label."""
+    return bool(_ASIDE.fullmatch(plain_name(name)))
+
+
+def is_axis(name: str) -> bool:
+    """Whether it is named as coordinates are: x, b, V1, dim_2, 0."""
+    return bool(_AXIS.fullmatch(plain_name(name))) and not is_aside(name)
