@@ -1,0 +1,251 @@
+"""Which stretches of the neighbourhood cones' sides border uncovered sphere.
+
+The argument behind Theorem 5 keeps this local. Only three kinds of cone can meet a side of x_a's cone: those
+of its two ends, those with x_a as a corner, and one that has the very same side the other way round.
+
+Sides run with the open sphere on their left. The side from entry p of X± to entry q has the key 2n·p + q.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from .arrays import Floats, Indices, Mask, dots, unit, with_negatives
+from .outlines import cross
+from .rows import Rows, distinct_rows, matches, opposite, ranges
+
+# As shares of a side. Stretches shorter than the first are what rounding leaves where three sides meet.
+_SHORTEST = 1e-10
+_ARC_WIDTH = 1e-12
+_ON_CIRCLE = 2e-15
+_TESTS_AT_ONCE = 200_000
+
+
+@dataclass(frozen=True, eq=False)
+class Cover:
+    """The neighbourhood cones of n points in 3D."""
+
+    points: Floats
+    outlines: Rows
+    outer: Mask  # the vertices of the hull of X±
+    tolerance: float
+
+    @cached_property
+    def directions(self) -> Floats:
+        return with_negatives(unit(self.points))
+
+    @cached_property
+    def fingerprints(self) -> Indices:
+        return self.outlines.fingerprints(len(self.points))
+
+    def ends(self, keys: Indices) -> tuple[Floats, Floats]:
+        tails, heads = np.divmod(keys, len(self.directions))
+        return self.directions.take(tails, axis=0), self.directions.take(heads, axis=0)
+
+    def reversed(self, keys: Indices) -> Indices:
+        tails, heads = np.divmod(keys, len(self.directions))
+        return heads * len(self.directions) + tails
+
+    def mirrored(self, keys: Indices) -> Indices:
+        n = len(self.points)
+        tails, heads = np.divmod(keys, 2 * n)
+        return opposite(heads, n) * (2 * n) + opposite(tails, n)
+
+
+@dataclass(frozen=True, eq=False)
+class Stretches:
+    """Uncovered parts of sides."""
+
+    keys: Indices  # (m, 3): the side, and the sides that cross it at the start and the end; else itself
+    spans: Floats  # (m, 2): the start and the end, as shares of the chord
+
+    def take(self, chosen: Indices) -> "Stretches":
+        return Stretches(self.keys.take(chosen, axis=0), self.spans.take(chosen, axis=0))
+
+    def __add__(self, other: "Stretches") -> "Stretches":
+        return Stretches(np.concatenate([self.keys, other.keys]), np.concatenate([self.spans, other.spans]))
+
+
+@dataclass(frozen=True, eq=False)
+class Change:
+    """What differs between two covers, as masks over X±."""
+
+    altered: Mask  # points that moved, or whose cones differ
+    near: Mask  # the corners of the cones that those may meet
+
+    @classmethod
+    def between(cls, old: Cover, new: Cover) -> "Change":
+        n = len(new.points)
+        moved = old.outer != new.outer
+        moved[(old.points != new.points).ravel().nonzero()[0] // 3] = True
+        reshaped = old.fingerprints != new.fingerprints
+        reshaped[new.outlines.containing(np.concatenate([moved, moved]))] = True
+        # An inner point takes its cone from others, so its own position is no part of the picture.
+        altered = reshaped | moved & (old.outer | new.outer | _is_corner(new))
+        near = altered.copy()
+        for outlines in (old.outlines, new.outlines):
+            near[outlines.values[altered[outlines.owners]] % n] = True
+        near[new.outlines.values[near[new.outlines.owners]] % n] = True
+        return cls(np.concatenate([altered, altered]), np.concatenate([near, near]))
+
+    def affects(self, keys: Indices) -> Mask:
+        tails, heads = np.divmod(keys, len(self.near))
+        affected: Mask = self.altered[tails] | self.altered[heads] | self.near[tails] & self.near[heads]
+        return affected
+
+    def points_needed(self, cover: Cover) -> Indices:
+        """The points whose cones have or can meet an affected side."""
+        outlines, n = cover.outlines, len(cover.points)
+        needed = self.near[:n].copy()
+        needed[outlines.containing(self.near)] = True
+        corners = outlines.values[needed[outlines.owners]] % n
+        needed[outlines.containing(np.concatenate([needed, needed]))] = True
+        needed[corners] = True
+        return needed.nonzero()[0]
+
+
+def _is_corner(cover: Cover) -> Mask:
+    used = np.zeros((2, len(cover.points)), dtype=np.bool_)
+    used.ravel()[cover.outlines.values] = True
+    either: Mask = used[0] | used[1]
+    return either
+
+
+class _Cones:
+    """The distinct cones with interior among those of some points, and their opposites."""
+
+    def __init__(self, cover: Cover, points: Indices) -> None:
+        n = len(cover.points)
+        solid = points[cover.outlines.sizes[points] >= 3]
+        chosen, which = distinct_rows(cover.fingerprints, solid)
+        half = cover.outlines.take(chosen)
+        tails = np.concatenate([half.following, opposite(half.values, n)])
+        heads = np.concatenate([half.values, opposite(half.following, n)])
+        self.corners = Rows.packed(tails, np.concatenate([half.sizes, half.sizes]))
+        self.keys = tails * (2 * n) + heads
+        self.centres = np.concatenate([chosen, chosen + n])
+        self.of_point = np.full(2 * n, -1)
+        self.of_point[solid], self.of_point[solid + n] = which, opposite(which, len(chosen))
+        self.inward = -_left_normals(cover, self.keys)
+
+
+def uncovered_stretches(cover: Cover, change: Change | None = None) -> Stretches:
+    """Of all the sides, or of those that a change affects."""
+    n = len(cover.points)
+    points = np.arange(n) if change is None else change.points_needed(cover)
+    cones, arcs = _Cones(cover, points), _arcs(cover, points)
+
+    keys = np.concatenate([cones.keys, arcs])
+    centres = np.concatenate([cones.centres[cones.corners.owners], np.full(len(arcs), -1)])
+    tails, heads = np.divmod(keys, 2 * n)
+    # Of each side and its mirror image, one is enough.
+    wanted = np.where(tails % n < heads % n, tails, heads) < n
+    (sides,) = (wanted if change is None else wanted & change.affects(keys)).nonzero()
+    sides = sides[np.unique(keys[sides], return_index=True)[1]]
+    sides = np.delete(sides, matches(cones.keys, heads[sides] * (2 * n) + tails[sides])[0])
+    keys, centres = keys[sides], centres[sides]
+
+    at_ends = cones.of_point[tails[sides]], cones.of_point[heads[sides]]
+    users, corners = matches(cones.corners.values, centres)
+    others = cones.corners.owners[corners]
+    further = (others != at_ends[0][users]) & (others != at_ends[1][users])
+    every = np.arange(len(keys))
+    tested, testers = (
+        np.concatenate([every, every, users[further]]),
+        np.concatenate([*at_ends, others[further]]),
+    )
+    tested, testers = tested[testers >= 0], testers[testers >= 0]
+
+    ends = cover.ends(keys)
+    batch = max(1, _TESTS_AT_ONCE * len(testers) // max(1, int(cones.corners.sizes[testers].sum())))
+    covered = [(every, np.full(len(keys), -1.0), np.zeros(len(keys)), keys, keys)]
+    covered.append((every, np.ones(len(keys)), np.full(len(keys), 2.0), keys, keys))
+    for start in range(0, len(tested), batch):
+        covered.append(_inside(cones, ends, tested[start : start + batch], testers[start : start + batch]))
+    if len(arcs):
+        covered.append(_arc_crossings(cover, arcs, keys, centres))
+    half = _gaps(keys, *(np.concatenate(column) for column in zip(*covered, strict=True)))
+    return half + Stretches(cover.mirrored(half.keys[:, [0, 2, 1]]), 1 - half.spans[:, ::-1])
+
+
+# Covered intervals: which side, from, to, and the keys of the sides that cross it there.
+_Intervals = tuple[Indices, Floats, Floats, Indices, Indices]
+
+
+def _left_normals(cover: Cover, keys: Indices) -> Floats:
+    """Scaled so that rounding has the same effect on all of them."""
+    tails, heads = cover.ends(keys)
+    return cross(tails, unit(heads - tails))
+
+
+def _heights(normals: Floats, directions: Floats) -> Floats:
+    heights = dots(normals, directions)
+    heights[np.abs(heights) <= _ON_CIRCLE] = 0
+    return heights
+
+
+def _inside(cones: _Cones, ends: tuple[Floats, Floats], sides: Indices, testers: Indices) -> _Intervals:
+    """The part of each side that is strictly inside its tester."""
+    sizes = cones.corners.sizes[testers]
+    walls = ranges(cones.corners.offsets[testers], sizes)
+    pairs = np.arange(len(sides)).repeat(sizes)
+    normals, repeated = cones.inward.take(walls, axis=0), sides[pairs]
+    first, last = (_heights(normals, end.take(repeated, axis=0)) for end in ends)
+    starts_in, ends_in = first > 0, last > 0
+    limits, causes = [], []
+    for crossing, bound, outermost in (
+        (ends_in > starts_in, np.maximum, -1.0),
+        (starts_in > ends_in, np.minimum, 2.0),
+    ):
+        (at,) = crossing.nonzero()
+        shares, whose = first[at] / (first[at] - last[at]), pairs[at]
+        limit, cause = np.full(len(sides), outermost), np.zeros(len(sides), dtype=np.intp)
+        bound.at(limit, whose, shares)
+        decisive = shares == limit[whose]
+        cause[whose[decisive]] = walls[at[decisive]]
+        limits.append(limit)
+        causes.append(cause)
+    met = limits[0] < limits[1]
+    met[pairs[~(starts_in | ends_in)]] = False
+    return sides[met], limits[0][met], limits[1][met], cones.keys[causes[0][met]], cones.keys[causes[1][met]]
+
+
+def _arcs(cover: Cover, points: Indices) -> Indices:
+    """The flat cones, both ways round, as edges of the hull. They have no area but can divide a hole."""
+    n = len(cover.points)
+    flat = points[cover.outlines.sizes[points] == 2]
+    if not flat.size:
+        return flat
+    ends = cover.outlines.take(flat).values.reshape(-1, 2)
+    outer = cover.outer[flat]
+    # A vertex divides its arc in two. A half that leads to an inner point lies within that point's cone.
+    halves = np.column_stack([flat[outer].repeat(2), ends[outer].ravel()])
+    edges = np.concatenate([ends[~outer], halves[cover.outer[halves[:, 1] % n]]])
+    keys = edges[:, 0] * (2 * n) + edges[:, 1]
+    keys = np.concatenate([keys, cover.mirrored(keys)])
+    return np.union1d(keys, cover.reversed(keys))
+
+
+def _arc_crossings(cover: Cover, arcs: Indices, keys: Indices, centres: Indices) -> _Intervals:
+    """Where arcs leave a cone from the point that it belongs to."""
+    sides, found = matches(arcs // len(cover.directions), centres)
+    leaving = arcs[found]
+    normals = _left_normals(cover, leaving)
+    first, last = (_heights(normals, end) for end in cover.ends(keys[sides]))
+    met = (first > 0) & (last < 0) & (_heights(_left_normals(cover, keys[sides]), cover.ends(leaving)[1]) > 0)
+    shares = first[met] / (first[met] - last[met])
+    return sides[met], shares - _ARC_WIDTH, shares + _ARC_WIDTH, leaving[met], cover.reversed(leaving[met])
+
+
+def _gaps(
+    keys: Indices, sides: Indices, lows: Floats, highs: Floats, entered: Indices, left: Indices
+) -> Stretches:
+    """With starts and ends sorted apart, a gap is where the k-th end comes before start k + 1."""
+    resumed, ended = np.lexsort((lows, sides))[1:], np.lexsort((highs, sides))[:-1]
+    (gaps,) = (lows[resumed] - highs[ended] > _SHORTEST).nonzero()
+    resumed, ended = resumed[gaps], ended[gaps]
+    return Stretches(
+        np.array([keys[sides[ended]], left[ended], entered[resumed]]).T,
+        np.array([highs[ended], lows[resumed]]).T,
+    )

@@ -1,0 +1,154 @@
+"""Uncovered stretches of sides, joined end to start into the boundaries of holes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .arrays import Floats, Indices, Mask, dots, unit
+from .holes_boundary import Cover, Stretches
+from .outlines import cross
+from .rows import Rows, matches
+
+_SAME_PLACE = 1e-9
+_WIDEST_GAP = 1e-7
+_MOST_SIDES_MEETING = 16
+_HASH_FACTOR = 0x2545F4914F6CDD1D
+
+
+class IrregularBoundaryError(Exception):
+    """The uncovered region is not made of convex polygons, or rounding hides whether it is."""
+
+    def __init__(self, points: Indices) -> None:
+        super().__init__()
+        self.points = points  # those near the trouble
+
+
+@dataclass(frozen=True, eq=False)
+class Loops:
+    """Closed boundaries. Each is named by its first stretch; those with area are holes."""
+
+    stretches: Stretches
+    names: Indices  # for each stretch
+    holes: Indices  # their names
+    corners: Floats
+    angles: Floats
+    offsets: Indices
+    areas: Floats
+
+    def replacing(self, stale: Mask, new: "Loops") -> "Loops":
+        """These loops without those of the stale stretches, and the new ones, in `join`'s order."""
+        (kept,) = (~stale).nonzero()
+        renamed = np.empty(len(stale), dtype=np.intp)
+        renamed[kept] = np.arange(len(kept))
+        stretches = self.stretches.take(kept) + new.stretches
+        names = np.concatenate([renamed[self.names[kept]], new.names + len(kept)])
+        (remaining,) = (~stale[self.holes]).nonzero()
+        holes = np.concatenate([renamed[self.holes[remaining]], new.holes + len(kept)])
+        order = np.lexsort((stretches.spans[holes, 0], stretches.keys[holes, 0]))
+        sources = np.concatenate([remaining, len(self.holes) + np.arange(len(new.holes))])[order]
+        offsets = np.concatenate([self.offsets[:-1], new.offsets + self.offsets[-1]])
+        rows = Rows(np.arange(offsets[-1]), offsets).take(sources)
+        return Loops(
+            stretches,
+            names,
+            holes[order],
+            np.concatenate([self.corners, new.corners]).take(rows.values, axis=0),
+            np.concatenate([self.angles, new.angles])[rows.values],
+            rows.offsets,
+            np.concatenate([self.areas, new.areas])[sources],
+        )
+
+
+def join(cover: Cover, stretches: Stretches) -> Loops:
+    """The loops that the stretches form, in an order that depends on nothing else."""
+    stretches = stretches.take(np.lexsort((stretches.spans[:, 0], stretches.keys[:, 0])))
+    sides = stretches.keys[:, 0]
+    tails, heads = cover.ends(sides)
+    chords = heads - tails
+    starts = unit(tails + stretches.spans[:, :1] * chords)
+    normals = unit(cross(tails, chords))
+
+    previous = _linked_by_crossing(stretches.keys)
+    unsure = previous < 0
+    if unsure.any():
+        ends = unit(tails + stretches.spans[:, 1:] * chords)
+        previous[unsure] = _linked_by_position(cover, sides, previous, starts, ends, normals)
+    turns = _turns(normals.take(previous, axis=0), normals, starts)
+    names, steps = _cycles(previous)
+    # Two sides enclose nothing: they are what is left of a hole too thin to measure.
+    real = np.bincount(names)[names] >= 3
+    cornered = real
+    if unsure.any():
+        straight = max(_SAME_PLACE, 100 * cover.tolerance)
+        cornered = real & ~(unsure & (np.abs(turns) <= straight))
+        wrong = real & (np.bincount(names, cornered)[names] < 3) | real & unsure & (turns < -straight)
+        _refuse(cover, sides[wrong | (sides[previous] == cover.reversed(sides))])
+
+    (chosen,) = cornered.nonzero()
+    chosen = chosen[(names[chosen] * len(names) + steps[chosen]).argsort()]
+    sizes = np.bincount(names[chosen])
+    (holes,) = sizes.nonzero()
+    rows = Rows.packed(chosen, sizes[holes])
+    corners = starts.take(chosen, axis=0)
+    hubs = corners.take(rows.offsets[rows.owners], axis=0)
+    fans = _triangle_areas(hubs, corners, starts.take(rows.following, axis=0))
+    areas = np.abs(np.add.reduceat(fans, rows.offsets[:-1]))
+    return Loops(stretches, names, holes, corners, np.pi - np.abs(turns[chosen]), rows.offsets, areas)
+
+
+def _refuse(cover: Cover, sides: Indices) -> None:
+    if sides.size:
+        n = len(cover.points)
+        raise IrregularBoundaryError(np.union1d(sides // (2 * n) % n, sides % n))
+
+
+def _linked_by_crossing(keys: Indices) -> Indices:
+    """The stretch before each one, where both name the other as what crosses them; otherwise −1."""
+    sides, before, after = keys.T
+    later, earlier = matches(sides * _HASH_FACTOR + after, before * _HASH_FACTOR + sides)
+    true = (sides[earlier] == before[later]) & (after[earlier] == sides[later]) & (earlier != later)
+    previous = np.full(len(keys), -1)
+    previous[later[true]] = earlier[true]
+    return previous
+
+
+def _linked_by_position(
+    cover: Cover, sides: Indices, previous: Indices, starts: Floats, ends: Floats, normals: Floats
+) -> Indices:
+    """The missing links, where several sides meet in a point: the hole lies within the sharpest left turn."""
+    from scipy.spatial import KDTree
+
+    (later,) = (previous < 0).nonzero()
+    loose = np.setdiff1d(np.arange(len(previous)), previous)
+    count = min(len(loose), _MOST_SIDES_MEETING)
+    distances, found = (np.reshape(a, (-1, count)) for a in KDTree(ends[loose]).query(starts[later], count))
+    earlier, repeated = loose[found].ravel(), later.repeat(count)
+    turns = _turns(normals[earlier], normals[repeated], starts[repeated])
+    turns[sides[earlier] == cover.reversed(sides[repeated])] = -np.pi
+    turns = np.where(distances <= distances[:, :1] + _SAME_PLACE, turns.reshape(-1, count), -np.inf)
+    linked: Indices = loose[found[np.arange(len(later)), turns.argmax(axis=1)]]
+    too_far = distances[:, 0] > max(_WIDEST_GAP, 10 * cover.tolerance)
+    _refuse(cover, sides[later[too_far | (np.bincount(linked)[linked] > 1)]])
+    _refuse(cover, sides[np.setdiff1d(loose, linked)])
+    return linked
+
+
+def _turns(incoming: Floats, outgoing: Floats, corners: Floats) -> Floats:
+    """The angle, positive to the left, between great circles with these normals."""
+    return np.arctan2(dots(corners, cross(incoming, outgoing)), dots(incoming, outgoing))
+
+
+def _cycles(previous: Indices) -> tuple[Indices, Indices]:
+    """The least element of each one's cycle, and how many steps back that is, by pointer doubling."""
+    least, steps, stride = np.arange(len(previous)), np.zeros(len(previous), dtype=np.intp), 1
+    while (better := least[previous] < least).any():
+        steps = np.where(better, steps[previous] + stride, steps)
+        least = np.minimum(least, least[previous])
+        previous, stride = previous[previous], 2 * stride
+    return least, steps
+
+
+def _triangle_areas(first: Floats, second: Floats, third: Floats) -> Floats:
+    """Signed areas by Van Oosterom and Strackee's formula, kept accurate for close or opposite corners."""
+    spokes = [corner - np.sign(dots(first, corner))[:, None] * first for corner in (second, third)]
+    return 2 * np.arctan2(dots(first, cross(*spokes)), dots(first + second, first + third))

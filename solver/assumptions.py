@@ -1,0 +1,32 @@
+"""Saying in words which points break the paper's assumptions."""
+
+import numpy as np
+
+from ..geometry.arrays import Indices
+
+_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+_MOST_NAMED = 6
+
+
+class AssumptionFails(ValueError):  # noqa: N818
+    """The points are too degenerate for what was asked. `points` holds the offenders' indices."""
+
+    def __init__(self, message: str, points: Indices) -> None:
+        super().__init__(message)
+        self.points = points
+
+    def __reduce__(self) -> tuple[type, tuple[str, Indices]]:
+        return AssumptionFails, (str(self), self.points)
+
+
+def point_name(index: int, n: int) -> str:
+    """x₁ for 0, and −x₁ for n."""
+    return "−" * int(index >= n) + f"x{index % n + 1}".translate(_SUBSCRIPTS)
+
+
+def point_names(indices: Indices, n: int) -> str:
+    """Such as "x₁, x₂ and x₅"; a long list is cut short."""
+    names = [point_name(int(index), n) for index in np.asarray(indices)[:_MOST_NAMED]]
+    if len(indices) > _MOST_NAMED:
+        names.append(f"{len(indices) - _MOST_NAMED:,} more")
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

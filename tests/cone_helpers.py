@@ -1,0 +1,46 @@
+"""Point sets for the tests of cones and holes, and slow independent answers about them."""
+
+import itertools
+
+import numpy as np
+from conescope.geometry.arrays import unit, with_negatives
+from scipy.spatial import ConvexHull
+
+_GOLDEN = (1 + 5**0.5) / 2
+
+CUBE = np.array([[1, 1, 1], [1, 1, -1], [1, -1, 1], [1, -1, -1]], dtype=float)
+ICOSAHEDRON = np.array([np.roll([0, 1, s * _GOLDEN], k) for k in range(3) for s in (1, -1)])
+DODECAHEDRON = np.vstack([CUBE, [np.roll([0, _GOLDEN, s / _GOLDEN], k) for k in range(3) for s in (1, -1)]])
+
+
+def grid(reach, d=3):
+    return np.array(list(itertools.product(range(-reach, reach + 1), repeat=d)), dtype=float)
+
+
+def random_points(kind, n, seed, d=3):
+    rng = np.random.default_rng(seed)
+    cloud = rng.normal(size=(n, d))
+    return {
+        "unit": lambda: unit(cloud),
+        "shell": lambda: unit(cloud) * rng.uniform(0.85, 1, (n, 1)),
+        "gaussian": lambda: cloud,
+        "wide": lambda: unit(cloud) * 10 ** rng.uniform(-3, 3, (n, 1)),
+        "integers": lambda: rng.integers(-2, 3, (n, d)).astype(float),
+        "snapped": lambda: np.rint(4 * unit(cloud)),
+    }[kind]()
+
+
+def generators(s, i):
+    return with_negatives(s.points)[s.signed_neighbours(i)]
+
+
+def covered(s, directions):
+    """Which directions lie in some neighbourhood cone, by Qhull on each cone's generators."""
+    inside = np.zeros(len(directions), dtype=bool)
+    for i in range(len(s.points)):
+        rays = unit(generators(s, i))
+        if len(rays) >= 3 and np.linalg.matrix_rank(rays, tol=1e-9) == 3:
+            planes = ConvexHull(np.vstack([rays, np.zeros(3)])).equations
+            heights = directions @ planes[np.abs(planes[:, 3]) < 1e-10, :3].T
+            inside |= (heights <= 0).all(axis=1) | (heights >= 0).all(axis=1)
+    return inside
