@@ -1,1 +1,41 @@
-"""See why Sparse Subspace Clustering graphs are connected, or are not."""
+"""See why Sparse Subspace Clustering graphs are connected, or are not.
+
+Points are rows, and indices count from 0. Each name is loaded when it is first used, so importing this
+package is quick and brings in neither Qt nor matplotlib.
+"""
+
+import importlib
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .app.scene.points_file import read_points as read_points
+    from .app.ui.launch import show as show
+    from .solver.regions import AssumptionFails as AssumptionFails
+    from .solver.regions import cones_overlap as cones_overlap
+    from .solver.regions import free_region as free_region
+    from .solver.regions import residual_holes as residual_holes
+    from .solver.solution import Solution as Solution
+    from .solver.solution import solve as solve
+
+_HOMES = {
+    "AssumptionFails": ".solver.regions",
+    "Solution": ".solver.solution",
+    "cones_overlap": ".solver.regions",
+    "free_region": ".solver.regions",
+    "read_points": ".app.scene.points_file",
+    "residual_holes": ".solver.regions",
+    "show": ".app.ui.launch",
+    "solve": ".solver.solution",
+}
+
+if not TYPE_CHECKING:
+    __all__ = list(_HOMES)
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        value = globals()[name] = getattr(importlib.import_module(_HOMES[name], __name__), name)
+        return value
+
+    def __dir__() -> list[str]:
+        return __all__

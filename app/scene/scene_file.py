@@ -1,0 +1,65 @@
+"""Scenes as versioned JSON, exact to the last bit."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from .atomic import write_atomically
+from .document import Scene
+
+FORMAT = "conescope-scene"
+VERSION = 1
+SCENE_SUFFIX = ".json"
+LARGEST_FILE = 512 * 2**20
+
+
+@dataclass(frozen=True)
+class _Envelope:
+    format: str = ""
+    version: int = 0
+    scene: msgspec.Raw = field(default_factory=msgspec.Raw)
+
+
+def encode_scene(scene: Scene) -> bytes:
+    body = msgspec.json.encode(scene, enc_hook=np.ndarray.tolist, order="deterministic")
+    text = msgspec.json.format(msgspec.json.encode(_Envelope(FORMAT, VERSION, msgspec.Raw(body))), indent=1)
+    # One point a line. JSON strings hold no raw line breaks, so only arrays of numbers match.
+    return re.sub(rb"\n +(?=[-\d])|(?<=\d)\n +(?=\])", b" ", text) + b"\n"
+
+
+def decode_scene(content: bytes | str) -> Scene:
+    try:
+        envelope = msgspec.json.decode(content, type=_Envelope)
+        if envelope.format != FORMAT or envelope.version < 1 or not envelope.scene:
+            raise ValueError("it is not a conescope scene")
+        if envelope.version > VERSION:
+            raise ValueError(f"it is a version {envelope.version} scene, which needs a newer conescope")
+        return msgspec.json.decode(envelope.scene, type=Scene, dec_hook=_decode_rows)
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise ValueError(f"it is not a valid scene: {error}") from error
+
+
+def _decode_rows(_: type, value: Any) -> Any:
+    rows = msgspec.convert(value, list[list[float]])
+    if len({len(row) for row in rows}) > 1:
+        raise ValueError("the rows are not all of one length")
+    return np.array(rows, dtype=np.float64)
+
+
+def save_scene(scene: Scene, path: Path) -> None:
+    write_atomically(path, encode_scene(scene))
+
+
+def load_scene(path: Path) -> Scene:
+    try:
+        if path.stat().st_size > LARGEST_FILE:
+            raise ValueError(f"it is larger than the limit of {LARGEST_FILE // 2**20} MB")
+        return decode_scene(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise ValueError(f"Cannot open {path}: {error.strerror}.") from error
+    except ValueError as error:
+        raise ValueError(f"Cannot open {path}: {error}.") from error
