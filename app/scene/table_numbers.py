@@ -3,6 +3,8 @@
 import math
 import re
 from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,21 +17,31 @@ _MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 _SPLIT_DECIMAL = re.compile(r"0\d+")
 
 
+class _Layout(NamedTuple):
+    columns: list[int]  # the ones to read
+    usual_width: int  # cells in most rows, with any empty ones at the end
+    least_width: int  # a shorter row has lost a cell
+    most_width: int  # only empty cells may lie beyond
+    decimal_comma: bool
+
+
 def read_numbers(table: Table, columns: list[int]) -> Floats:
     """The given columns of every row of the body, all finite."""
-    width = Counter(map(len, table.sample)).most_common(1)[0][0]
-    used = max(
-        len(table.names), Counter(map(filled_width, table.sample)).most_common(1)[0][0], columns[-1] + 1
-    )
-    comma = _has_decimal_commas(table, columns)
-    values = np.empty((len(table.rows) - table.start, len(columns)))
+    least = max(_commonest(map(filled_width, reversed(table.sample))), columns[-1] + 1)
+    usual = _commonest(map(len, table.sample))
+    layout = _Layout(columns, usual, least, max(least, len(table.names)), _has_decimal_commas(table, columns))
+    blocks = []
     for first in range(table.start, len(table.rows), _BLOCK_ROWS):
-        rows = range(first, min(first + _BLOCK_ROWS, len(table.rows)))
-        block = _read_regular(table, rows, columns, used, width, comma)
-        values[first - table.start : rows.stop - table.start] = (
-            [_read_row(table, row, columns, used, comma) for row in rows] if block is None else block
-        )
-    return values
+        lines = table.rows[first : first + _BLOCK_ROWS]
+        block = _read_regular(lines, table.separator, layout)
+        if block is None:
+            block = np.array([_read_row(table, row, layout) for row in range(first, first + len(lines))])
+        blocks.append(block)
+    return np.concatenate(blocks)
+
+
+def _commonest(widths: Iterable[int]) -> int:
+    return Counter(widths).most_common(1)[0][0]
 
 
 def _has_decimal_commas(table: Table, columns: list[int]) -> bool:
@@ -52,51 +64,45 @@ def _has_decimal_commas(table: Table, columns: list[int]) -> bool:
     return certain and len(commas) > points
 
 
-def _read_regular(
-    table: Table, rows: range, columns: list[int], used: int, width: int, comma: bool
-) -> Floats | None:
+def _read_regular(lines: list[str], separator: str, layout: _Layout) -> Floats | None:
     """The rows at numpy's speed, or None if any of them is out of the ordinary."""
-    lines = table.rows[rows.start : rows.stop]
-    if comma:
-        if table.separator == ",":
-            return None
+    if layout.usual_width < layout.least_width or (layout.decimal_comma and separator == ","):
+        return None
+    if layout.decimal_comma:
         # A decimal point among decimal commas may separate thousands, so it must not pass.
         lines = "\n".join(lines).replace(".", "!").replace(",", ".").split("\n")
+    unread = set(range(layout.usual_width)).difference(layout.columns)
     try:
         block = np.loadtxt(
             lines,
-            delimiter=None if table.separator == WHITESPACE else table.separator,
+            delimiter=None if separator == WHITESPACE else separator,
             comments=None,
             quotechar='"',
-            converters=dict.fromkeys(set(range(width)).difference(columns), len),
+            converters=dict.fromkeys(unread, len),  # `usecols` would let ragged rows pass
             ndmin=2,
         )
     except ValueError:
         return None
-    if block.shape != (len(rows), width) or width < used or block[:, used:].any():
+    if block.shape != (len(lines), layout.usual_width) or block[:, layout.most_width :].any():
         return None
-    values = block if len(columns) == width else block[:, columns]
+    values = block.take(layout.columns, axis=1) if unread else block
     return values if np.isfinite(values).all() else None
 
 
-def _read_row(table: Table, row: int, columns: list[int], used: int, comma: bool) -> list[float]:
+def _read_row(table: Table, row: int, layout: _Layout) -> list[float]:
     cells = table.cells(row)
-    # Between spaces an empty cell leaves no trace, and the cells after it would shift into its place.
-    needed = used if table.separator == WHITESPACE else columns[-1] + 1
-    if len(cells) < needed or filled_width(cells) > used:
+    if len(cells) < layout.least_width or filled_width(cells) > layout.most_width:
+        expected = layout.least_width if len(cells) < layout.least_width else layout.most_width
         raise table.fault(
             row,
-            min(len(cells), used),
-            f"{table.rows[row].strip()[:60]!r} has {len(cells)} cells where {used} are expected. "
+            min(len(cells), expected),
+            f"{table.rows[row].strip()[:60]!r} should have {expected} cells, not {len(cells)}. "
             "Correct the line, or start it with # if it is not a point.",
         )
-    numbers = []
-    for column in columns:
-        cell = cells[column]
-        if problem := _problem(cell, comma):
+    for column in layout.columns:
+        if problem := _problem(cells[column], layout.decimal_comma):
             raise table.fault(row, column, problem)
-        numbers.append(float(cell.replace(",", ".")))
-    return numbers
+    return [float(cells[column].replace(",", ".")) for column in layout.columns]
 
 
 def _problem(cell: str, comma: bool) -> str | None:

@@ -11,6 +11,7 @@ from .column_names import is_aside, is_axis
 
 WHITESPACE = " "
 MAX_LINE_LENGTH = 2_000_000
+MAX_TITLE_LINES = 1000
 
 NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
 # What programs write where a number is missing.
@@ -19,12 +20,10 @@ MISSING = re.compile(r"[-+]?(nan|inf|infinity)|n/?a|null|none|#n/a|#nv|#[a-z/0]+
 _SEPARATORS = ("\t", ";", "|", ",", WHITESPACE)
 _SAMPLE_ROWS = 30
 _NUMBERS_RUN_TOGETHER = re.compile(r"[-+.,]?\d[-+\d.eE,;|\s]*")
-_NOT_A_ROW = re.compile(r"""[\s,;|"=-]*$|\s*"?(%|//|#(?!N/A|NV|[A-Z/0]+[!?]|#+[,;\t]))""")
+_DECORATED_DECIMAL = re.compile(r"\W*\d+[.,]\d+(?![\d.])")
+_NOT_A_ROW = re.compile(r"""[\s,;:|"=-]*$|\s*"?(```|%|//|#(?!N/A|NV|[A-Z/0]+[!?]|#+[,;\t]))""")
 _COMMENT_MARK = re.compile(r"\s*(#+|%+|//) *")
-_PANDAS_HEADER_AMBIGUOUS = (
-    "This could be the point (0, 1) or the header that pandas writes. "
-    "Write it with decimals to keep it, or replace it with the names x and y."
-)
+_COMMENT_AFTER_ROW = re.compile(r"#(?<=[\d \t][ \t]#)[ a-z].*")
 
 
 @dataclass(frozen=True)
@@ -60,8 +59,8 @@ class Table:
 def split_table(text: str) -> Table:
     """Find the rows of a table and the names of its columns."""
     lines = _lines(text)
-    # Nearly every row starts with a digit, and testing for that first halves the time spent here.
-    rows = [line for line in lines if "0" <= line[:1] <= "9" or not _NOT_A_ROW.match(line)]
+    # Nearly every row starts with a number, which comparing finds much faster than matching.
+    rows = [line for line in lines if "0" <= line < ":" or "-0" <= line < "-:" or not _NOT_A_ROW.match(line)]
     if not rows:
         raise ValueError("There are no points: every line is empty or a comment.")
     if max(map(len, rows)) > MAX_LINE_LENGTH:
@@ -80,7 +79,7 @@ def _lines(text: str) -> list[str]:
     for written, meant in (("\r\n", "\n"), ("\r", "\n"), ("−", "-"), ("\xa0", " "), ("\ufeff", "")):
         if written[0] in text:
             text = text.replace(written, meant)
-    return text.split("\n")
+    return _COMMENT_AFTER_ROW.sub("", text).split("\n")
 
 
 def _line_index(lines: list[str], row: int) -> int:
@@ -139,17 +138,24 @@ def _first_point(table: Table, typical: list[str]) -> int:
     numbers = set(_numbers(typical))
     first_doubtful = None
     for row in range(len(table.rows)):
+        if row > MAX_TITLE_LINES:
+            raise table.fault(0, None, f"No point is found within the limit of {MAX_TITLE_LINES:,} lines.")
         cells = table.cells(row)
         if _is_numbered_header(table, row, typical):
             return row + 1
         if numbers <= set(_numbers(cells)):
             break
-        if not any(NUMBER.fullmatch(cell) or MISSING.fullmatch(cell) for cell in cells):
+        if not any(map(_is_value, cells)):
             if filled_width(cells) > max(numbers):
                 first_doubtful = None  # whatever stands above a header is a title
         elif first_doubtful is None and not _is_title(cells, typical):
             first_doubtful = row
     return row if first_doubtful is None else first_doubtful
+
+
+def _is_value(cell: str) -> bool:
+    """Whether the cell stands for a number, however badly."""
+    return bool(NUMBER.fullmatch(cell) or MISSING.fullmatch(cell) or _DECORATED_DECIMAL.match(cell))
 
 
 def _is_title(cells: list[str], typical: list[str]) -> bool:
@@ -171,21 +177,28 @@ def _is_numbered_header(table: Table, row: int, typical: list[str]) -> bool:
     if row > 0 and filled_width(table.cells(row - 1)) == len(cells):
         return False  # it has a header of its own
     if len(cells) == 2:
-        raise table.fault(row, None, _PANDAS_HEADER_AMBIGUOUS)
+        raise table.fault(
+            row,
+            None,
+            "This could be the point (0, 1) or the header that pandas writes. "
+            "Write it with decimals to keep it, or replace it with the names x and y.",
+        )
     return True
 
 
 def _with_names(table: Table, typical: list[str]) -> Table:
     """Take the names from a row above the points or else, as numpy.savetxt writes them, from a comment."""
-    for row in range(table.start - 1, max(table.start - 3, -1), -1):  # a row of units may come between
+    spaced = table.separator == WHITESPACE
+    # A header may have a second row, of units; the one with more familiar names counts.
+    candidates = [row for row in (table.start - 1, table.start - 2) if row >= 0]
+    for row in sorted(candidates, key=lambda row: -sum(map(_is_familiar, table.cells(row)))):
         names = table.cells(row)
-        if any(is_axis(name) or is_aside(name) for name in names):
-            if len(names) == len(typical) - 1 and all(is_axis(name) or is_aside(name) for name in names):
-                names.insert(0, "")  # R leaves out the cell above its row names
-            if _covers(names, typical):
-                return _named(table, names, table.separator == WHITESPACE)
-    if table.start and _covers(names := table.cells(table.start - 1), typical):
-        return _named(table, names, table.separator == WHITESPACE)
+        quoted = table.rows[row].startswith('"') and table.rows[table.start].startswith('"')
+        familiar = all(map(_is_familiar, names[: len(typical)]))
+        if len(names) == len(typical) - 1 == filled_width(typical) - 1 and (quoted or familiar):
+            names.insert(0, "")  # R leaves out the cell above its row names
+        if _covers(names, typical) or (familiar and len(names) > len(typical) and not spaced):
+            return _named(table, names, loosely=spaced and not quoted)
     above = table.lines[: _line_index(table.lines, table.start)]
     comment = next((line for line in reversed(above) if line.strip()), "")
     if mark := _COMMENT_MARK.match(comment):
@@ -195,11 +208,15 @@ def _with_names(table: Table, typical: list[str]) -> Table:
     return table
 
 
+def _is_familiar(name: str) -> bool:
+    return is_axis(name) or is_aside(name)
+
+
 def _covers(names: list[str], typical: list[str]) -> bool:
     return max(_numbers(typical)) < filled_width(names) <= len(typical)
 
 
 def _named(table: Table, names: list[str], loosely: bool) -> Table:
     """Words between spaces, or in a comment, may be a title with as many words as there are columns."""
-    unsure = loosely and not all(not name or is_axis(name) or is_aside(name) for name in names)
+    unsure = loosely and not all(map(_is_familiar, filter(None, names)))
     return replace(table, names=tuple(names), names_may_be_title=unsure)
