@@ -94,15 +94,15 @@ def _load_plugin(platform: str, packages: dict[str, str]) -> None:
     try:
         from PySide6 import QtCore, QtGui  # noqa: F401
 
-        roots = [*os.getenv("QT_PLUGIN_PATH", "").split(":")]
+        roots = os.getenv("QT_PLUGIN_PATH", "").split(":")
         roots.append(QtCore.QLibraryInfo.path(QtCore.QLibraryInfo.LibraryPath.PluginsPath))
         folders = [os.getenv("QT_QPA_PLATFORM_PLUGIN_PATH"), *(f"{root}/platforms" for root in roots if root)]
         plugins = [file for folder in folders if folder for file in Path(folder).glob("libq*.so")]
-        # Before Qt 6.10 the Wayland plugin is libqwayland-generic.so.
+        # In older versions of Qt the Wayland plugin is libqwayland-generic.so.
         plugins = [file for file in plugins if file.stem.partition("-")[0] == f"libq{platform}"]
         if not plugins:
             raise WindowUnavailable(f"Qt has no platform plugin called {platform!r}. Unset QT_QPA_PLATFORM.")
-        ctypes.CDLL(plugins[-1])
+        ctypes.CDLL(str(plugins[-1]))
     except (ImportError, OSError) as error:
         missing = system_libraries.missing(system_libraries.QT | packages)
         if not missing:
