@@ -1,15 +1,16 @@
 """The coordinates that the linear programs are solved in: the span of the points, evened out."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..geometry.arrays import Floats, Indices, Mask, dots, lengths, unit
-from .rounding import Rounding
+from .rounding import FLOAT64_LEVEL, Rounding
 from .validation import MAX_LENGTH_RATIO, LimitExceeded
 
 # The relative error of float64 input and of one well-conditioned solve with it.
-_ARITHMETIC = 1e-14
+ARITHMETIC = 1e-14
 _MAX_AMPLIFICATION = 1024.0
 
 
@@ -17,84 +18,101 @@ _MAX_AMPLIFICATION = 1024.0
 class Frame:
     """The points that have a representation, in coordinates where they span the whole space.
 
-    Per-point arrays have one entry for each of `members`. Lengths are in multiples of `scale`.
+    Per-point arrays have one entry for each of the k `members`. Lengths are in multiples of `scale`.
     """
 
     rounding: Rounding
     span: Floats  # (rank, d), of all the points
-    origin: Mask  # (n,)
     members: Indices  # the points that are neither at the origin nor unreachable
     scale: float
     transform: Floats  # (d, r): coordinates = points / scale @ transform
-    coordinates: Floats
-    sizes: Floats  # lengths in the frame
+    signed: Floats  # (r, 2k): the coordinates of the members, then of their negatives
+    sizes: Floats  # (2k,) lengths in the frame
     true_sizes: Floats  # lengths as given
     errors: Floats  # how far rounding may have moved each point
-    precision: float  # the relative error of the coordinates
+    blur: Floats  # (r,): each coordinate's error, as a share of the point's length
+    precision: float  # the greatest blur, roughly
     amplification: float  # how much more than its own size it can cost to represent a rounding error
 
-    def directions(self, members: Indices) -> Floats:
-        """Unit vectors along the given members."""
-        return self.coordinates.take(members, axis=0) / self.sizes.take(members)[..., None]
+    def directions(self, columns: Indices) -> Floats:
+        """Unit vectors (r, …) along the given signed columns."""
+        return self.signed.take(columns, axis=1) / self.sizes.take(columns)
+
+    @property
+    def settings(self) -> tuple[object, ...] | None:
+        """What a representation depends on besides its facet; None if every point has a say in it."""
+        dimension, rank = self.transform.shape
+        if rank < dimension and self.rounding.tolerance > FLOAT64_LEVEL:
+            return None  # The span is a fit to all the points.
+        return self.rounding, len(self.span), rank, self.precision, self.amplification
 
 
 def build_frame(points: Floats, counts: Indices, rounding: Rounding) -> Frame:
     """Find the rank and the unreachable points at the rounding level, and choose coordinates."""
     n, dimension = points.shape
-    largest = max(points.max(), -points.min())
-    scale = float(np.ldexp(0.5, np.frexp(largest)[1]))
-    origin = np.zeros(n, dtype=np.bool_)
+    scale = math.ldexp(0.5, math.frexp(np.abs(points).max())[1])
     members = np.arange(n)
-    scaled = points / scale
-    sizes = np.sqrt(dots(scaled, scaled))
+    scaled = np.divide(points.T, scale, order="C")
+    sizes = column_lengths(scaled)
     if sizes.min() * MAX_LENGTH_RATIO < 1:
-        origin = ~points.any(axis=1)
-        members = members[~origin]
-        scaled, sizes, counts = scaled[members], sizes[members], counts[:, members]
+        members = members[points.any(axis=1)]
+        scaled, sizes, counts = scaled[:, members], sizes[members], counts[:, members]
         if (sizes * MAX_LENGTH_RATIO < 1).any():
-            raise LimitExceeded(
-                f"The points' lengths differ by more than the limit of {MAX_LENGTH_RATIO:g} times."
-            )
+            raise LimitExceeded(f"The points' lengths differ by more than {MAX_LENGTH_RATIO:g} times.")
     errors = rounding.errors(counts, sizes, dimension, scale)
 
-    spread = _even_spread(scaled, sizes, errors)
+    spread = _even_spread(scaled / sizes, errors / sizes)
     if spread is not None:
         span = transform = np.eye(dimension)
-        coordinates, frame_sizes, precision = scaled, sizes, _ARITHMETIC
+        coordinates, frame_sizes = scaled, sizes
+        blur, precision = np.full(dimension, ARITHMETIC), ARITHMETIC
     else:
-        span, reachable, axes = _split_span(scaled, sizes, errors)
-        members, scaled, sizes, errors = (
-            members[reachable],
-            scaled[reachable],
-            sizes[reachable],
-            errors[reachable],
-        )
-        _, spread, turn = np.linalg.svd(scaled @ axes / sizes[:, None], full_matrices=False)
+        span, kept, axes = _split_span(scaled.T, sizes, errors)
+        members, scaled, sizes, errors = members[kept], scaled[:, kept], sizes[kept], errors[kept]
+        _, spread, turn = np.linalg.svd((axes.T @ scaled / sizes).T, full_matrices=False)
         transform = axes @ turn.T * (spread[:1] / spread)
-        coordinates = scaled @ transform
-        frame_sizes = lengths(coordinates)
-        cancellation = lengths(np.abs(scaled) @ np.abs(transform)) / frame_sizes
-        precision = _ARITHMETIC * max(1.0, float(cancellation.max(initial=0.0)) / 4)
+        coordinates = transform.T @ scaled
+        frame_sizes = column_lengths(coordinates)
+        # Stretching a thin direction stretches its errors too.
+        cancellation = (np.abs(transform.T) @ np.abs(scaled) / frame_sizes).max(axis=1, initial=1.0)
+        blur = ARITHMETIC * np.maximum(cancellation / 4, 1)
+        precision = ARITHMETIC * 8.0 ** math.floor(math.log(cancellation.max(initial=1.0), 8))
 
+    # This and the precision go in coarse steps, so that an edit seldom changes them.
     amplification = 1.0
     if rounding.detected and spread.size:
-        # A power of two, so that an edit seldom changes it.
-        flatness = np.sqrt(np.mean(spread**2)) / spread.min()
-        amplification = min(2.0 ** np.ceil(np.log2(1.5 * flatness)), _MAX_AMPLIFICATION)
+        flatness = math.sqrt(spread @ spread / len(spread)) / spread.min()
+        amplification = min(2.0 ** math.ceil(math.log2(1.5 * flatness)), _MAX_AMPLIFICATION)
     return Frame(
-        rounding, span, origin, members, scale, transform, coordinates, frame_sizes, sizes, errors, precision,
-        amplification,
-    )  # fmt: skip
+        rounding=rounding,
+        span=span,
+        members=members,
+        scale=scale,
+        transform=transform,
+        signed=np.concatenate([coordinates, -coordinates], axis=1),
+        sizes=np.concatenate([frame_sizes, frame_sizes]),
+        true_sizes=sizes,
+        errors=errors,
+        blur=blur,
+        precision=precision,
+        amplification=amplification,
+    )
 
 
-def _even_spread(points: Floats, sizes: Floats, errors: Floats) -> Floats | None:
-    """The singular values of the unit rows, if they plainly fill the space evenly even with one left out."""
-    if len(points) <= points.shape[1]:
+def column_lengths(vectors: Floats) -> Floats:
+    """Lengths along the first axis. Within a frame their squares are always in range."""
+    result: Floats = np.sqrt(np.add.reduce(vectors * vectors))
+    return result
+
+
+def _even_spread(directions: Floats, errors: Floats) -> Floats | None:
+    """The singular values of unit columns, if they plainly fill the space evenly even with one left out."""
+    dimension, count = directions.shape
+    if count <= dimension:
         return None
-    squares = np.linalg.eigvalsh((points.T / sizes**2) @ points)
-    relative = errors / sizes
-    if squares[0] > max(1.1 + 2 * relative @ relative, squares[-1] / 10):
-        return np.sqrt(squares, dtype=np.float64)
+    squares = np.linalg.eigvalsh(directions @ directions.T)
+    if squares[0] > max(1.1 + 2 * (errors @ errors), squares[-1] / 10):
+        return np.asarray(np.sqrt(squares), dtype=np.float64)
     return None
 
 
@@ -102,16 +120,15 @@ def _split_span(points: Floats, sizes: Floats, errors: Floats) -> tuple[Floats, 
     """The span (rows), which points are reachable, and axes (columns) that the others have no part in."""
     # In these units rounding has moved no row by more than 1.
     weighted = points / errors[:, None]
-    _, values, turn = np.linalg.svd(weighted, full_matrices=False)
+    whitened, values, turn = np.linalg.svd(weighted, full_matrices=False)
     turned = weighted @ turn.T
     leftover = np.cumsum(turned[:, ::-1] ** 2, axis=1).max(axis=0, initial=0.0)
     rank = np.count_nonzero(leftover > 1)
-    span, turned, values = turn[:rank], turned[:, :rank], values[:rank]
+    span, turned, values, whitened = turn[:rank], turned[:, :rank], values[:rank], whitened[:, :rank]
 
     # A point is unreachable if all the others lie in one hyperplane. Only a high leverage allows that.
-    whitened = turned / values
     (suspects,) = np.nonzero(dots(whitened, whitened) > 0.5)
-    heights = np.abs(unit(whitened[suspects] / values) @ turned.T)
+    heights = np.abs(whitened[suspects] @ whitened.T) / lengths(whitened[suspects] / values)[:, None]
     heights[np.arange(len(suspects)), suspects] = 0
     alone = suspects[heights.max(axis=1, initial=0.0) <= 1]
     axes = span.T

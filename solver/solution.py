@@ -9,7 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..geometry.arrays import Floats, Indices, Mask
-from .frame import build_frame
+from .components import component_labels
+from .edits import disturbed, extended, restricted
+from .frame import Frame, build_frame
 from .representations import Progress, Representations, represent
 from .rounding import FLOAT64_LEVEL, Rounding, count_digits, detect_rounding
 from .validation import as_points
@@ -34,18 +36,32 @@ def solve(
     checked = as_points(points)
     if tolerance is not None and not (isinstance(tolerance, Real) and 0 <= tolerance <= _MAX_TOLERANCE):
         raise ValueError(f"The tolerance must be a number from 0 to {_MAX_TOLERANCE}, not {tolerance!r}.")
-    return _solved(checked, count_digits(checked), tolerance, progress)
+    counts = count_digits(checked)
+    return _solved(checked, counts, tolerance, _frame(checked, counts, tolerance), None, progress)
+
+
+def _frame(points: Floats, counts: Indices, tolerance: float | None) -> Frame:
+    if tolerance is None:
+        return build_frame(points, counts, detect_rounding(counts))
+    return build_frame(points, counts, Rounding(max(float(tolerance), FLOAT64_LEVEL)))
 
 
 def _solved(
-    points: Floats, counts: Indices, tolerance: float | None, progress: Progress | None
+    points: Floats,
+    counts: Indices,
+    tolerance: float | None,
+    frame: Frame,
+    resume: tuple[Representations, Mask] | None,
+    progress: Progress | None,
 ) -> "Solution":
-    rounding = (
-        detect_rounding(counts) if tolerance is None else Rounding(max(float(tolerance), FLOAT64_LEVEL))
+    """Solve every point or, to `resume` from known representations, only those in its mask."""
+    n, dimension = points.shape
+    known, wanted = resume or (Representations.blank(n, dimension), np.ones(n, dtype=np.bool_))
+    rows = represent(frame, known, wanted, progress)
+    labels = component_labels(n, rows.sources, rows.neighbours)
+    return Solution(
+        points, labels, frame.span, frame.rounding.tolerance, rows, counts, tolerance, frame.settings
     )
-    frame = build_frame(points, counts, rounding)
-    rows = represent(frame, progress)
-    return Solution(points, frame.span, rounding.tolerance, rows, frame.origin, counts, tolerance)
 
 
 def _frozen(array: _Array) -> _Array:
@@ -61,15 +77,16 @@ class Solution:
     """
 
     points: Floats
+    labels: Indices  # each point's connected component, numbered in order of first appearance
     span: Floats  # (rank, d) orthonormal rows
     tolerance: float
     _rows: Representations
-    _origin: Mask
     _digit_counts: Indices
     _requested_tolerance: float | None
+    _settings: tuple[object, ...] | None
 
     def __post_init__(self) -> None:
-        for array in (self.points, self.span, *vars(self._rows).values()):
+        for array in (self.points, self.labels, self.span, *vars(self._rows).values()):
             _frozen(array)
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
@@ -80,17 +97,17 @@ class Solution:
         n, dimension = self.points.shape
         return (
             f"Solution(points={n}, dimension={dimension}, rank={self.rank}, "
-            f"edges={len(self._rows.columns)}, components={self.n_components})"
+            f"edges={len(self._rows.neighbours)}, components={self.n_components})"
         )
 
     @property
     def rank(self) -> int:
         return len(self.span)
 
-    @property
+    @cached_property
     def degrees(self) -> Indices:
         """How many neighbours each point has."""
-        return self._rows.degrees
+        return _frozen(np.diff(self._starts))
 
     @property
     def l1_norms(self) -> Floats:
@@ -99,14 +116,12 @@ class Solution:
 
     @property
     def duals(self) -> Floats:
-        """(n, d) certificates: w_i · x = 1 on the signed neighbours and |w_i · x_j| ≤ 1 for j ≠ i, or zeros."""
+        """(n, d) certificates: w_i · x = 1 on i's signed neighbours, |w_i · x_j| ≤ 1 for j ≠ i; or zeros."""
         return self._rows.duals
 
     @cached_property
     def _starts(self) -> Indices:
-        starts = np.zeros(len(self.points) + 1, dtype=np.intp)
-        self.degrees.cumsum(out=starts[1:])
-        return _frozen(starts)
+        return _frozen(self._rows.sources.searchsorted(np.arange(len(self.points) + 1)))
 
     @property
     def coefficients(self) -> "csr_array[np.float64]":
@@ -114,26 +129,20 @@ class Solution:
         from scipy.sparse import csr_array
 
         n = len(self.points)
-        return csr_array((self._rows.coefficients, self._rows.columns, self._starts), shape=(n, n))
+        return csr_array((self._rows.coefficients, self._rows.neighbours, self._starts), shape=(n, n))
 
     @cached_property
     def edges(self) -> tuple[Indices, Indices]:
         """(sources, targets), sorted by source. Sources are points, and targets are indices into X±."""
         n = len(self.points)
-        targets = self._rows.columns + n * (self._rows.coefficients < 0)
-        return _frozen(np.repeat(np.arange(n), self.degrees)), _frozen(targets)
+        targets = self._rows.neighbours + n * (self._rows.coefficients < 0)
+        return self._rows.sources, _frozen(targets)
 
     @cached_property
     def status(self) -> NDArray[np.str_]:
-        """For each point "ok", "tie" (several optima), "origin" or "unreachable" (outside the others' span)."""
-        return _frozen(_STATUS_NAMES[self._rows.ties + 2 * (self.degrees == 0) + self._origin])
-
-    @cached_property
-    def labels(self) -> Indices:
-        """Each point's connected component, numbered in order of first appearance."""
-        from scipy.sparse.csgraph import connected_components
-
-        return _frozen(connected_components(self.coefficients, directed=False)[1].astype(np.intp))
+        """Each is "ok", "tie" (several optima), "origin" or "unreachable" (outside the span of the others)."""
+        codes = self._rows.ties + 2 * (self.degrees == 0) + ~self.points.any(axis=1)
+        return _frozen(_STATUS_NAMES.take(codes))
 
     @cached_property
     def n_components(self) -> int:
@@ -152,14 +161,14 @@ class Solution:
     def neighbours(self, i: int) -> Indices:
         """The points that some optimal representation of point i uses, sorted."""
         (i,) = _as_indices([i], len(self.points))
-        return self._rows.columns[self._starts[i] : self._starts[i + 1]]
+        return self._rows.neighbours[self._starts[i] : self._starts[i + 1]]
 
     def signed_neighbours(self, i: int) -> Indices:
         """The neighbours of entry i of X±, as sorted indices into X±."""
         n = len(self.points)
         negated, i = divmod(int(_as_indices([i], 2 * n)[0]), n)
         row = slice(self._starts[i], self._starts[i + 1])
-        return np.sort(self._rows.columns[row] + n * ((self._rows.coefficients[row] < 0) != negated))
+        return np.sort(self._rows.neighbours[row] + n * ((self._rows.coefficients[row] < 0) != negated))
 
     def moved(self, i: ArrayLike, position: ArrayLike, *, progress: Progress | None = None) -> "Solution":
         """The solution with point i at `position`, or with k points at (k, d) positions."""
@@ -170,14 +179,19 @@ class Solution:
             raise ValueError("A point to move is listed twice.")
         points, counts = self.points.copy(), self._digit_counts.copy()
         points[indices], counts[:, indices] = positions, count_digits(positions)
-        return _solved(points, counts, self._requested_tolerance, progress)
+        frame = _frame(points, counts, self._requested_tolerance)
+        wanted = disturbed(self._rows, np.concatenate([self.points.take(indices, axis=0), positions]), frame)
+        wanted[indices] = True
+        return self._edited(points, counts, frame, self._rows, wanted, progress)
 
     def added(self, position: ArrayLike, *, progress: Progress | None = None) -> "Solution":
         """The solution with one more point at the end, or with (k, d) more."""
         positions = self._as_positions(position)
         points = as_points(np.vstack([self.points, positions]))
         counts = np.hstack([self._digit_counts, count_digits(positions)])
-        return _solved(points, counts, self._requested_tolerance, progress)
+        frame = _frame(points, counts, self._requested_tolerance)
+        rows = extended(self._rows, len(positions))
+        return self._edited(points, counts, frame, rows, disturbed(rows, positions, frame), progress)
 
     def removed(self, i: ArrayLike, *, progress: Progress | None = None) -> "Solution":
         """The solution without point i, or without several. Later points move up."""
@@ -185,7 +199,23 @@ class Solution:
         kept[_as_indices(i, len(kept))] = False
         if not kept.any():
             raise ValueError("Removing every point would leave the points empty.")
-        return _solved(self.points[kept], self._digit_counts[:, kept], self._requested_tolerance, progress)
+        points, counts = self.points[kept], self._digit_counts[:, kept]
+        frame = _frame(points, counts, self._requested_tolerance)
+        rows = restricted(self._rows, kept)
+        return self._edited(points, counts, frame, rows, disturbed(rows, self.points[~kept], frame), progress)
+
+    def _edited(
+        self,
+        points: Floats,
+        counts: Indices,
+        frame: Frame,
+        rows: Representations,
+        wanted: Mask,
+        progress: Progress | None,
+    ) -> "Solution":
+        comparable = self._settings is not None and self._settings == frame.settings
+        resume = (rows, wanted) if comparable else None
+        return _solved(points, counts, self._requested_tolerance, frame, resume, progress)
 
     def _as_positions(self, value: ArrayLike) -> Floats:
         dimension = self.points.shape[1]

@@ -1,14 +1,13 @@
-"""From one optimal vertex to every column that some optimum uses."""
+"""From one optimal basis to every column that some optimum uses."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from ..geometry.arrays import Floats, Indices, Mask, dots, lengths, unit
-from .certify import Vertices
+from ..geometry.arrays import Floats, Indices, Mask, lengths, unit
+from .bases import Tick, apply, row_lengths
+from .certify import Verdict
 from .frame import Frame
-from .simplex import weigh
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,87 +15,104 @@ class Supports:
     """For each target, an optimum with the widest support, as unsorted triplets."""
 
     owners: Indices  # positions in the batch
-    columns: Indices
+    members: Indices
     coefficients: Floats
     ties: Mask  # (m,)
     face_ranks: Indices  # (m,): the dimension that each support spans
 
 
-def widest_supports(frame: Frame, vertices: Vertices, tick: Callable[[], None]) -> Supports:
-    bases = vertices.bases
-    count = len(bases.targets)
-    signs = np.sign(bases.weights)
-    zero = _negligible(frame, vertices)
-    weights = np.where(zero, 0.0, vertices.weights)
-    face_ranks = len(zero) - zero.sum(axis=0)
+def widest_supports(frame: Frame, verdict: Verdict, tick: Tick) -> Supports:
+    bases, count = verdict.bases, len(verdict.optimal)
+    zero = _negligible(frame, verdict)
+    weights = np.where(zero, 0.0, verdict.weights)
+    _refit(frame, verdict, weights, zero)
+    face_ranks = len(zero) - np.add.reduce(zero)
     ties = np.zeros(count, dtype=np.bool_)
-    owners, columns, shares = vertices.tight_owners, vertices.tight_columns, np.empty(0)
+    slots, owners = weights.nonzero()
+    columns, amounts = bases.columns[slots, owners], weights[slots, owners]
 
-    if owners.size:
-        inverses = bases.inverses * signs[:, None]
-        vectors = frame.directions(columns) * vertices.tight_signs[:, None]
-        shares, freed, gained = _usable_shares(frame, inverses, zero, owners, vectors, tick)
+    if verdict.owners.size:
+        vectors = frame.directions(verdict.rivals)
+        shares, freed, gained = _usable_shares(frame, verdict, zero, vectors, tick)
         face_ranks += gained
-        # Move halfway along the direction that brings in all the usable columns at once.
-        totals = np.array([np.bincount(owners, shares * axis, count) for axis in vectors.T])
-        change = np.where(zero, -freed, weigh(inverses, totals))
+        ties = np.bincount(verdict.owners, shares, count) > 0
+        # Go halfway along the direction that brings in all the usable columns at once.
+        totals = np.array([np.bincount(verdict.owners, shares * axis, count) for axis in vectors], np.float64)
+        change = np.where(zero, -freed, apply(bases.inverses, totals))
         speeds = (change / np.where(zero, 1.0, weights)).max(axis=0)
-        ties = np.bincount(owners, shares, count) > 0
-        steps = np.divide(0.5, speeds, out=np.zeros(count), where=ties)
+        steps = ties * 0.5 / np.maximum(speeds, 1e-3)
         weights -= steps * change
+        slots, owners = weights.nonzero()
         used = shares > 0
-        shares = (shares * steps.take(owners) * vertices.tight_signs)[used]
-        owners, columns = owners[used], columns[used]
+        columns = np.concatenate([bases.columns[slots, owners], verdict.rivals[used]])
+        amounts = np.concatenate([weights[slots, owners], (shares * steps.take(verdict.owners))[used]])
+        owners = np.concatenate([owners, verdict.owners[used]])
 
-    basic_owners, slots = (weights.T > 0).nonzero()
-    owners = np.concatenate([basic_owners, owners])
-    columns = np.concatenate([bases.columns[slots, basic_owners], columns])
-    shares = np.concatenate([(weights * signs)[slots, basic_owners], shares])
-    coefficients = shares * frame.sizes.take(bases.targets).take(owners) / frame.sizes.take(columns)
-    return Supports(owners, columns, coefficients, ties, face_ranks)
+    amounts *= frame.sizes.take(bases.targets).take(owners) / frame.sizes.take(columns)
+    negated = columns >= len(frame.members)
+    members = columns - negated * len(frame.members)
+    return Supports(owners, members, np.where(negated, -amounts, amounts), ties, face_ranks)
 
 
-def _negligible(frame: Frame, vertices: Vertices) -> Mask:
+def _negligible(frame: Frame, verdict: Verdict) -> Mask:
     """The basic weights (r, m) that arithmetic or rounding explains."""
-    columns, targets, weights = vertices.bases.columns, vertices.bases.targets, vertices.weights
-    amounts = weights * frame.sizes.take(targets) / frame.sizes.take(columns)
-    contributions = amounts * frame.true_sizes.take(columns)
+    columns, targets = verdict.bases.columns, verdict.bases.targets
+    weights = verdict.weights * frame.sizes.take(targets)
+    coefficients = weights / frame.sizes.take(columns)
+    contributions = coefficients * frame.true_sizes.take(columns, mode="wrap")
     errors = frame.errors.take(targets)
     if frame.rounding.detected:
-        errors = errors + (amounts * frame.errors.take(columns)).sum(axis=0)
+        errors = errors + (coefficients * frame.errors.take(columns, mode="wrap")).sum(axis=0)
         # Between subspaces that lie close together, making up a small error takes a larger contribution.
         # What rounding limits is the part of it that the other neighbours could not supply.
-        normals = np.einsum("dc,kcm->kmd", frame.transform, vertices.bases.inverses)
-        heights = weights * frame.sizes.take(targets) / lengths(normals)
+        heights = weights / row_lengths(np.linalg.qr(frame.transform, mode="r") @ verdict.bases.inverses)
         small = (contributions <= frame.amplification * errors) & (heights <= errors)
     else:
         small = contributions <= errors
-    small |= weights <= vertices.zero_level
-    # Even a point as short as its rounding error keeps one neighbour.
-    negligible: Mask = small & (contributions < contributions.max(axis=0) * (1 - 1e-9))
+    small |= verdict.weights <= verdict.zero_level
+    # Even a point as short as its rounding error keeps a neighbour.
+    negligible: Mask = small & (contributions < np.maximum.reduce(contributions) * (1 - 1e-9))
     return negligible
 
 
+def _refit(frame: Frame, verdict: Verdict, weights: Floats, zero: Mask) -> None:
+    """In a nearly singular basis an error can be a sizeable weight. Hand it to the columns that remain."""
+    sizes = np.abs(verdict.weights)
+    doubtful = zero & (sizes > 1e-11) & (sizes <= verdict.zero_level)
+    for owner in np.logical_or.reduce(doubtful).nonzero()[0]:
+        matrix = frame.directions(verdict.bases.columns[:, owner])
+        goal = matrix @ np.where(zero & ~doubtful, 0, verdict.weights)[:, owner]
+        # Columns that could each be spared alone may not all be spared together.
+        spare = sorted(doubtful[:, owner].nonzero()[0], key=verdict.weights[:, owner].__getitem__)
+        while True:
+            used = ~zero[:, owner]
+            fit = np.linalg.lstsq(matrix[:, used], goal)[0]
+            if not spare or lengths(matrix[:, used] @ fit - goal) <= 10 * frame.precision * (1 + fit.sum()):
+                break
+            zero[spare.pop(), owner] = False
+        weights[used, owner] = np.maximum(fit, 0)
+        zero[:, owner] = weights[:, owner] == 0
+
+
 def _usable_shares(
-    frame: Frame, inverses: Floats, zero: Mask, owners: Indices, vectors: Floats, tick: Callable[[], None]
+    frame: Frame, verdict: Verdict, zero: Mask, vectors: Floats, tick: Tick
 ) -> tuple[Floats, Floats, Indices]:
-    """Amounts of the tight columns, as many as possible positive, that push no zero weight below zero.
+    """Amounts of the rivals, as many as possible positive, that push no zero weight below zero.
 
     Also how fast each zero weight then rises (r, m), and how many dimensions each support gains.
     """
     count = zero.shape[1]
-    shares = np.ones(len(owners))
+    shares = np.ones(len(verdict.owners))
     freed = np.zeros(zero.shape)
     gained = np.zeros(count, dtype=np.intp)
-    starts = np.searchsorted(owners, np.arange(count + 1))
-    level = 30 * frame.precision
+    starts = np.searchsorted(verdict.owners, np.arange(count + 1))
     for owner in np.flatnonzero(zero.any(axis=0) & (starts[1:] > starts[:-1])):
         tick()
         own = slice(starts[owner], starts[owner + 1])
-        normals = inverses[zero[:, owner], :, owner]
+        normals = verdict.bases.inverses[zero[:, owner], :, owner]
         scales = lengths(normals)
-        heights = vectors[own] @ (normals.T / scales)
-        heights[np.abs(heights) <= level] = 0
+        heights = vectors[:, own].T @ (normals.T / scales)
+        heights[np.abs(heights) <= 30 * lengths(normals * frame.blur) / scales] = 0
         offsets = np.vstack([np.eye(len(normals)), heights])
         balance = _widest_balance(offsets)
         freed[zero[:, owner], owner] = balance[: len(normals)] * scales
@@ -111,14 +127,13 @@ def _widest_balance(vectors: Floats) -> Floats:
     from scipy.optimize import nnls
 
     sizes = lengths(vectors)
-    weights = (sizes == 0).astype(np.float64)
+    weights: Floats = (sizes == 0).astype(np.float64)
     (live,) = sizes.nonzero()
     while live.size:
         directions = vectors[live] / sizes[live, None]
         extra, _ = nnls(directions.T, -directions.sum(axis=0), maxiter=30 * len(live))
         # What cannot be cancelled is the normal of a plane with no row behind it. Rows in front are unusable.
-        leftover = (1 + extra) @ directions
-        ahead = dots(directions, leftover) > 1e-11 * (1 + extra).sum()
+        ahead = directions @ ((1 + extra) @ directions) > 1e-11 * (1 + extra).sum()
         if not ahead.any():
             weights[live] = (1 + extra) / sizes[live]
             break

@@ -9,6 +9,7 @@ MAX_POINTS = 200_000
 MAX_COORDINATES = 20_000_000
 MAX_EDGES = 20_000_000
 MAX_LENGTH_RATIO = 1e100
+TOO_MANY_EDGES = f"These points have so many ties that their graph is past the limit of {MAX_EDGES:,} edges."
 
 
 class LimitExceeded(ValueError):  # noqa: N818

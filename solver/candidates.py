@@ -1,0 +1,83 @@
+"""Sets of columns that the dual simplex method may use, and its ratio test over them."""
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+
+from ..geometry.arrays import Floats, Indices
+from .bases import Tick, blocks
+from .frame import Frame
+
+
+class Candidates(ABC):
+    """Each column x is stored as (x, ‖x‖, 1), so that products with it include their own error margins."""
+
+    noise = 1e-13  # the relative error of those products
+
+    @abstractmethod
+    def first_hit(self, targets: Indices, speeds: Floats, slacks: Floats) -> tuple[Indices, Floats]:
+        """For each target, the column with the greatest (speeds · x) / (slacks · x), and that ratio."""
+
+
+def _extended(frame: Frame, columns: Indices | None, dtype: type[np.floating]) -> Floats:
+    sizes = frame.sizes if columns is None else frame.sizes.take(columns)
+    extended = np.empty((len(frame.signed) + 2, *sizes.shape), dtype)
+    extended[:-2] = frame.signed if columns is None else frame.signed.take(columns, axis=1)
+    extended[-2], extended[-1] = sizes, 1
+    return extended  # type: ignore[return-value]
+
+
+class Shared(Candidates):
+    """The same members for every target, with both signs: those in the sorted `shortlist`, or all."""
+
+    def __init__(
+        self, frame: Frame, tick: Tick, shortlist: Indices | None = None, rough: bool = False
+    ) -> None:
+        self._count = count = len(frame.members)
+        self._columns = None if shortlist is None else np.concatenate([shortlist, shortlist + count])
+        self._extended = _extended(frame, self._columns, np.float32 if rough else np.float64)
+        self._tick = tick
+        if rough:
+            self.noise = 4e-7
+
+    def first_hit(self, targets: Indices, speeds: Floats, slacks: Floats) -> tuple[Indices, Floats]:
+        extended, columns = self._extended, self._columns
+        width = extended.shape[1]
+        speeds, slacks = (
+            speeds.astype(extended.dtype, copy=False).T,
+            slacks.astype(extended.dtype, copy=False).T,
+        )
+        best, ratios = np.empty(len(targets), np.intp), np.empty(len(targets))
+        for block in blocks(len(targets), width * extended.itemsize // 8):
+            self._tick()
+            table = speeds[block] @ extended
+            table /= slacks[block] @ extended
+            rows, own = np.arange(len(table)), targets[block]
+            if columns is None:
+                table.reshape(len(table), 2, -1)[rows, :, own] = 0
+            else:
+                places = columns.searchsorted(own)
+                listed = columns.take(places) == own
+                table.reshape(len(table), 2, -1)[rows[listed], :, places[listed]] = 0
+            best[block] = found = table.argmax(axis=1)
+            ratios[block] = table[rows, found]
+        return best if columns is None else columns.take(best), ratios
+
+
+class Nearby(Candidates):
+    """For each of the sorted `targets`, its own signed `columns` (m, k), which exclude itself."""
+
+    def __init__(self, frame: Frame, targets: Indices, columns: Indices) -> None:
+        self._targets, self._columns = targets, columns
+        self._extended = _extended(frame, columns.T, np.float64)
+
+    def first_hit(self, targets: Indices, speeds: Floats, slacks: Floats) -> tuple[Indices, Floats]:
+        if len(targets) < len(self._targets):
+            # Finished targets never come back.
+            places = self._targets.searchsorted(targets)
+            self._targets, self._columns = targets, self._columns.take(places, axis=0)
+            self._extended = self._extended.take(places, axis=2)
+        table = np.einsum("ckm,cm->km", self._extended, speeds)
+        table /= np.einsum("ckm,cm->km", self._extended, slacks)
+        best, each = table.argmax(axis=0), np.arange(len(targets))
+        return self._columns[each, best], table[best, each]
