@@ -10,6 +10,11 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from .app.scene.points_file import read_points as read_points
     from .app.ui.launch import show as show
+    from .geometry.counterexample import counterexample as counterexample
+    from .geometry.counterexample import disconnected_range as disconnected_range
+    from .solver.experiments import phase_diagram as phase_diagram
+    from .solver.experiments import random_robustness as random_robustness
+    from .solver.experiments import robustness as robustness
     from .solver.regions import AssumptionFails as AssumptionFails
     from .solver.regions import cones_overlap as cones_overlap
     from .solver.regions import free_region as free_region
@@ -21,9 +26,14 @@ _HOMES = {
     "AssumptionFails": ".solver.regions",
     "Solution": ".solver.solution",
     "cones_overlap": ".solver.regions",
+    "counterexample": ".geometry.counterexample",
+    "disconnected_range": ".geometry.counterexample",
     "free_region": ".solver.regions",
+    "phase_diagram": ".solver.experiments",
+    "random_robustness": ".solver.experiments",
     "read_points": ".app.scene.points_file",
     "residual_holes": ".solver.regions",
+    "robustness": ".solver.experiments",
     "show": ".app.ui.launch",
     "solve": ".solver.solution",
 }
