@@ -29,7 +29,7 @@ def coordinates(table: Table) -> Floats:
     values = read_numbers(table, columns)
     by_column = dict(zip(columns, values.T, strict=True))
     whole = {column for column in columns if _is_whole(by_column[column])}
-    kept = [column for column in columns if not _is_index_or_label(table, names, column, columns, whole)]
+    kept = [column for column in columns if not _is_index_or_label(table, names, column, by_column, whole)]
     if not kept:
         raise table.fault(table.start, None, _NO_COORDINATES)
     if not whole.issuperset(kept):
@@ -73,12 +73,14 @@ def _may_be_coordinate(table: Table, names: list[str], column: int) -> bool:
 
 
 def _is_index_or_label(
-    table: Table, names: list[str], column: int, columns: list[int], whole: set[int]
+    table: Table, names: list[str], column: int, by_column: dict[int, Floats], whole: set[int]
 ) -> bool:
     """Whether a column of numbers is no coordinate, where its name alone does not settle it."""
     name = names[column]
+    only_whole = len(whole) == len(by_column)
     if column == 0 and table.names and not name:
-        if column not in whole:
+        # In a grid, a column that repeats itself is likelier to be a coordinate that lost its first cell.
+        if column not in whole or (only_whole and len(np.unique(by_column[0])) < len(by_column[0])):
             raise table.fault(
                 max(table.start - 1, 0),
                 0,
@@ -88,7 +90,7 @@ def _is_index_or_label(
     if column not in whole:
         return False
     if is_aside(name):
-        if len(whole) == len(columns):
+        if only_whole:
             raise table.fault(table.start, column, f"{name!r} above could be a name or a title. {_SAY_WHICH}")
         return True
     # As in scikit-learn: x1, x2, x3, y.

@@ -166,12 +166,18 @@ def _is_title(cells: list[str], typical: list[str]) -> bool:
 def _is_numbered_header(table: Table, row: int, typical: list[str]) -> bool:
     """Whether the row is 0, 1, 2 …, as pandas names the columns of an array."""
     cells = table.cells(row)
+    cells = cells[: filled_width(cells)]
     counted = [cell for column, cell in enumerate(cells) if (cell or column) and not is_aside(cell)]
-    if len(counted) < 2 or counted != [str(column) for column in range(len(counted))]:
+    if len(counted) < 2 or not all(
+        NUMBER.fullmatch(cell) and float(cell.replace(",", ".")) == column
+        for column, cell in enumerate(counted)
+    ):
         return False
     below = [table.cells(other) for other in _spread(row + 1, len(table.rows))]
     if len(counted) < len(cells):
-        return bool(below) and len(cells) == len(typical)
+        return bool(below) and filled_width(typical) <= len(cells) <= len(typical)
+    if not all(map(str.isdigit, cells)):
+        return False
     if len(below) < 2 or any(cell.lstrip("-+").isdigit() for other in below for cell in other):
         return False
     if row > 0 and filled_width(table.cells(row - 1)) == len(cells):
