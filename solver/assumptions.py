@@ -1,8 +1,9 @@
-"""Saying in words which points break the paper's assumptions."""
+"""Saying in words why something cannot be worked out for these points."""
 
 import numpy as np
 
 from ..geometry.arrays import Indices
+from .solution import Solution
 
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _MOST_NAMED = 6
@@ -17,6 +18,12 @@ class AssumptionFails(ValueError):  # noqa: N818
 
     def __reduce__(self) -> tuple[type, tuple[str, Indices]]:
         return AssumptionFails, (str(self), self.points)
+
+
+def require_dimension(s: Solution, what: str, *allowed: int) -> None:
+    if (dimension := s.points.shape[1]) not in allowed:
+        wanted = " or ".join(f"{d}D" for d in allowed)
+        raise ValueError(f"{what} need points in {wanted}, and these are in {dimension}D.")
 
 
 def point_name(index: int, n: int) -> str:

@@ -4,6 +4,7 @@ import itertools
 
 import numpy as np
 from conescope.geometry.arrays import unit, with_negatives
+from scipy.optimize import linprog
 from scipy.spatial import ConvexHull
 
 _GOLDEN = (1 + 5**0.5) / 2
@@ -44,3 +45,20 @@ def covered(s, directions):
             heights = directions @ planes[np.abs(planes[:, 3]) < 1e-10, :3].T
             inside |= (heights <= 0).all(axis=1) | (heights >= 0).all(axis=1)
     return inside
+
+
+def overlap_by_lp(s, i, j):
+    """Whether both cones span the data, and some point is a strictly positive combination in each."""
+    first, second = unit(generators(s, i)), unit(generators(s, j))
+    if any(not len(rays) or np.linalg.matrix_rank(rays, tol=1e-9) < s.rank for rays in (first, second)):
+        return False
+    columns = np.vstack([first, -second]).T
+    count = columns.shape[1]
+    # Each weight is a common margin plus a surplus; the weights sum to 1.
+    equalities = np.vstack([np.column_stack([columns.sum(axis=1), columns]), [count, *[1] * count]])
+    result = linprog([-1, *[0] * count], A_eq=equalities, b_eq=[*[0] * len(columns), 1])
+    return result.status == 0 and result.x[0] > 1e-8
+
+
+def signed_graph(s):
+    return [s.signed_neighbours(i).tolist() for i in range(len(s.points))]
