@@ -42,25 +42,27 @@ class Shared(Candidates):
 
     def first_hit(self, targets: Indices, speeds: Floats, slacks: Floats) -> tuple[Indices, Floats]:
         extended, columns = self._extended, self._columns
-        width = extended.shape[1]
-        speeds, slacks = (
-            speeds.astype(extended.dtype, copy=False).T,
-            slacks.astype(extended.dtype, copy=False).T,
-        )
-        best, ratios = np.empty(len(targets), np.intp), np.empty(len(targets))
-        for block in blocks(len(targets), width * extended.itemsize // 8):
+        count, width = len(targets), extended.shape[1]
+        left = np.array([speeds.T, slacks.T], extended.dtype)
+        # Where each target's own two columns are, counted through the whole table.
+        starts = np.arange(0, count * width, width)
+        if columns is None:
+            own = starts + targets
+        else:
+            places = columns.searchsorted(targets)
+            own = (starts + places)[columns.take(places) == targets]
+        best, ratios = np.empty(count, np.intp), np.empty(count)
+        for block in blocks(count, width * extended.itemsize // 8):
             self._tick()
-            table = speeds[block] @ extended
-            table /= slacks[block] @ extended
-            rows, own = np.arange(len(table)), targets[block]
-            if columns is None:
-                table.reshape(len(table), 2, -1)[rows, :, own] = 0
-            else:
-                places = columns.searchsorted(own)
-                listed = columns.take(places) == own
-                table.reshape(len(table), 2, -1)[rows[listed], :, places[listed]] = 0
-            best[block] = found = table.argmax(axis=1)
-            ratios[block] = table[rows, found]
+            numerators, denominators = left[:, block] @ extended
+            table = np.divide(numerators, denominators, out=numerators).ravel()
+            first = block.start * width
+            hidden = (
+                own[block] if columns is None else own[slice(*own.searchsorted([first, first + table.size]))]
+            )
+            table[hidden - first] = table[hidden + (width // 2 - first)] = 0
+            best[block] = found = numerators.argmax(axis=1)
+            ratios[block] = table.take(starts[: len(found)] + found)
         return best if columns is None else columns.take(best), ratios
 
 

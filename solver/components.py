@@ -22,3 +22,23 @@ def component_labels(count: int, first: Indices, second: Indices) -> Indices:
         first, second = first.take(apart), second.take(apart)
     labels: Indices = (roots == nodes).cumsum().take(roots) - 1
     return labels
+
+
+def still_joined(labels: Indices, changed: Indices, old: Indices, new: Indices) -> bool:
+    """Whether the edges nearby show that `labels` still hold. `old` and `new` list each node's neighbours."""
+    before, after = old.take(changed, axis=0), new.take(changed, axis=0)
+    if before.tobytes() == after.tobytes():
+        return True
+    if len(changed) > 20 or (labels.take(after) != labels.take(changed)[:, None]).any():
+        return False
+    sources, lost = changed.tolist(), before.tolist()
+    nearby = list(set(sources).union(*lost, *after.tolist()))
+    groups: list[set[int]] = []
+    for node, neighbours in zip(nearby, new.take(nearby, axis=0).tolist(), strict=True):
+        group = {node, *neighbours}
+        apart = [other for other in groups if group.isdisjoint(other)]
+        groups = [*apart, group.union(*(other for other in groups if not group.isdisjoint(other)))]
+    return all(
+        any(node in group and group.issuperset(row) for group in groups)
+        for node, row in zip(sources, lost, strict=True)
+    )

@@ -70,8 +70,10 @@ def ascend(frame: Frame, targets: Indices, candidates: Candidates) -> tuple[Base
             normals = live.inverses[leaving, :, np.arange(len(leaving))].T
             entering = planes.advance(live.targets, normals / -column_lengths(normals))
             live.exchange(leaving, entering, apply(live.inverses, frame.directions(entering)))
-    # Having met nothing, the ratio test may answer with the target itself.
-    found &= (bases.columns % len(frame.members) != targets).all(axis=0)
+    # Having met nothing, the ratio test may answer with a point in use, or with the target itself.
+    members = np.concatenate([bases.columns % len(frame.members), targets[None]])
+    members.sort(axis=0)
+    found &= np.logical_and.reduce(members[1:] != members[:-1])
     return bases, found
 
 

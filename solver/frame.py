@@ -2,15 +2,21 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..geometry.arrays import Floats, Indices, Mask, dots, lengths, unit
-from .rounding import FLOAT64_LEVEL, Rounding
+from .rounding import FLOAT64_LEVEL, Level, find_rounding
 from .validation import MAX_LENGTH_RATIO, LimitExceeded
+
+if TYPE_CHECKING:
+    from scipy.spatial import cKDTree
 
 # The relative error of float64 input and of one well-conditioned solve with it.
 ARITHMETIC = 1e-14
+_EVEN = 10
 _MAX_AMPLIFICATION = 1024.0
 
 
@@ -21,7 +27,7 @@ class Frame:
     Per-point arrays have one entry for each of the k `members`. Lengths are in multiples of `scale`.
     """
 
-    rounding: Rounding
+    level: Level
     span: Floats  # (rank, d), of all the points
     members: Indices  # the points that are neither at the origin nor unreachable
     scale: float
@@ -33,39 +39,52 @@ class Frame:
     blur: Floats  # (r,): each coordinate's error, as a share of the point's length
     precision: float  # the greatest blur, roughly
     amplification: float  # how much more than its own size it can cost to represent a rounding error
+    spare_moves: int  # how many points can move while the frame stays the plain one, at float64's level
 
     def directions(self, columns: Indices) -> Floats:
         """Unit vectors (r, …) along the given signed columns."""
         return self.signed.take(columns, axis=1) / self.sizes.take(columns)
 
+    @cached_property
+    def tree(self) -> "cKDTree[None]":
+        """The directions of the signed columns."""
+        from scipy.spatial import cKDTree
+
+        return cKDTree((self.signed / self.sizes).T, balanced_tree=False)
+
     @property
     def settings(self) -> tuple[object, ...] | None:
         """What a representation depends on besides its facet; None if every point has a say in it."""
         dimension, rank = self.transform.shape
-        if rank < dimension and self.rounding.tolerance > FLOAT64_LEVEL:
+        if rank < dimension and self.level.tolerance > FLOAT64_LEVEL:
             return None  # The span is a fit to all the points.
-        return self.rounding, len(self.span), rank, self.precision, self.amplification
+        return self.level, len(self.span), rank, self.precision, self.amplification
 
 
-def build_frame(points: Floats, counts: Indices, rounding: Rounding) -> Frame:
+def build_frame(points: Floats, tolerance: float | None) -> Frame:
     """Find the rank and the unreachable points at the rounding level, and choose coordinates."""
     n, dimension = points.shape
     scale = math.ldexp(0.5, math.frexp(np.abs(points).max())[1])
     members = np.arange(n)
-    scaled = np.divide(points.T, scale, order="C")
+    scaled = points.T.copy()
+    rounding = find_rounding(scaled, tolerance)
+    scaled /= scale
     sizes = column_lengths(scaled)
     if sizes.min() * MAX_LENGTH_RATIO < 1:
         members = members[points.any(axis=1)]
-        scaled, sizes, counts = scaled[:, members], sizes[members], counts[:, members]
+        scaled, sizes = scaled[:, members], sizes[members]
         if (sizes * MAX_LENGTH_RATIO < 1).any():
             raise LimitExceeded(f"The points' lengths differ by more than {MAX_LENGTH_RATIO:g} times.")
-    errors = rounding.errors(counts, sizes, dimension, scale)
+    errors = rounding.errors(members, sizes, dimension, scale)
 
     spread = _even_spread(scaled / sizes, errors / sizes)
     if spread is not None:
         span = transform = np.eye(dimension)
         coordinates, frame_sizes = scaled, sizes
         blur, precision = np.full(dimension, ARITHMETIC), ARITHMETIC
+        # A move changes each squared singular value by at most 1.
+        low, high = float(spread[0]) ** 2, float(spread[-1]) ** 2
+        spare_moves = min(rounding.spare_moves, int(min(low - 1.2, (_EVEN * low - high) / (_EVEN + 1))))
     else:
         span, kept, axes = _split_span(scaled.T, sizes, errors)
         members, scaled, sizes, errors = members[kept], scaled[:, kept], sizes[kept], errors[kept]
@@ -73,6 +92,7 @@ def build_frame(points: Floats, counts: Indices, rounding: Rounding) -> Frame:
         transform = axes @ turn.T * (spread[:1] / spread)
         coordinates = transform.T @ scaled
         frame_sizes = column_lengths(coordinates)
+        spare_moves = 0
         # Stretching a thin direction stretches its errors too.
         cancellation = (np.abs(transform.T) @ np.abs(scaled) / frame_sizes).max(axis=1, initial=1.0)
         blur = ARITHMETIC * np.maximum(cancellation / 4, 1)
@@ -80,11 +100,11 @@ def build_frame(points: Floats, counts: Indices, rounding: Rounding) -> Frame:
 
     # This and the precision go in coarse steps, so that an edit seldom changes them.
     amplification = 1.0
-    if rounding.detected and spread.size:
+    if rounding.level.detected and spread.size:
         flatness = math.sqrt(spread @ spread / len(spread)) / spread.min()
         amplification = min(2.0 ** math.ceil(math.log2(1.5 * flatness)), _MAX_AMPLIFICATION)
     return Frame(
-        rounding=rounding,
+        level=rounding.level,
         span=span,
         members=members,
         scale=scale,
@@ -96,6 +116,7 @@ def build_frame(points: Floats, counts: Indices, rounding: Rounding) -> Frame:
         blur=blur,
         precision=precision,
         amplification=amplification,
+        spare_moves=spare_moves,
     )
 
 
@@ -111,7 +132,7 @@ def _even_spread(directions: Floats, errors: Floats) -> Floats | None:
     if count <= dimension:
         return None
     squares = np.linalg.eigvalsh(directions @ directions.T)
-    if squares[0] > max(1.1 + 2 * (errors @ errors), squares[-1] / 10):
+    if squares[0] > max(1.1 + 2 * (errors @ errors), squares[-1] / _EVEN):
         return np.asarray(np.sqrt(squares), dtype=np.float64)
     return None
 

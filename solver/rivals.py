@@ -11,7 +11,8 @@ from .validation import MAX_EDGES, TOO_MANY_EDGES, LimitExceeded
 
 # Geometry rules few columns out in more dimensions than this.
 MAX_LOCAL_RANK = 4
-_SMALL_TABLE = 2**17
+_SMALL_TABLE = 2**18
+_MANY_PLANES = 100
 
 
 def find_rivals(
@@ -29,7 +30,8 @@ def find_rivals(
         return _scan(coordinates, duals, bands, excluded, tick)
     keys, total = [np.empty(0, dtype=np.intp)], 0
     places = np.empty(count, dtype=np.intp)
-    for group, members in _groups(frame, bases, duals, float(bands.max())):
+    for group, members in _groups(frame, bases, duals, _unsettled(frame, bases, duals, bands), bands.max()):
+        tick()
         # Excluded members that were ruled out point to a spare column at the end.
         places[excluded[:, group]] = len(members)
         places[members] = np.arange(len(members))
@@ -43,14 +45,28 @@ def find_rivals(
     return np.divmod(np.sort(np.concatenate(keys)), count)
 
 
-def _groups(frame: Frame, bases: Bases, duals: Floats, band: float) -> Iterator[tuple[Indices, Indices]]:
+def _unsettled(frame: Frame, bases: Bases, duals: Floats, bands: Floats) -> Indices:
+    """The planes that may have rivals. Those of equally long points seldom do, as their tree shows."""
+    longest = frame.sizes.max()
+    if frame.sizes.min() < (1 - 1e-5) * longest or len(bands) < _MANY_PLANES:
+        return np.arange(len(bands))
+    # A plane cuts off a cap, which holds its basis and usually its target. Look for one point more.
+    normals = duals / column_lengths(duals)
+    inside = len(duals) + (np.add.reduce(duals * frame.signed.take(bases.targets, axis=1)) >= 1)
+    chords = frame.tree.query(normals.T, len(duals) + 2)[0][np.arange(len(bands)), inside]
+    return np.flatnonzero((1 - chords**2 / 2) * longest * column_lengths(duals) >= 1 - 2 * bands)
+
+
+def _groups(
+    frame: Frame, bases: Bases, duals: Floats, wanted: Indices, band: float
+) -> Iterator[tuple[Indices, Indices]]:
     """Groups of similar planes, each with all the members that could reach one of them."""
     count = len(frame.members)
     flips = np.copysign(1.0, duals[0])
     duals = duals * flips
     anchors = frame.signed.take(bases.columns[0], axis=1) * flips
     (long_enough,) = (frame.sizes * column_lengths(duals).max() >= 1 - 2 * band).nonzero()
-    pending = [(np.arange(len(flips)), long_enough)]
+    pending = [(wanted, long_enough)] if wanted.size else []
     while pending:
         group, columns = pending.pop()
         planes = duals.take(group, axis=1)
@@ -65,7 +81,9 @@ def _groups(frame: Frame, bases: Bases, duals: Floats, band: float) -> Iterator[
         columns = columns[reach >= 1 - 2 * band - (anchor @ planes).max()]
         axis = radii.argmax()
         if len(group) * len(columns) <= _SMALL_TABLE or radii[axis] <= 1e-9 * np.abs(centre).max():
-            yield group, np.unique(columns % count)
+            members = np.zeros(count, dtype=np.bool_)
+            members.put(columns, True, mode="wrap")
+            yield group, members.nonzero()[0]
         else:
             below = planes[axis] < centre[axis]
             pending += [(group[below], columns), (group[~below], columns)]

@@ -14,36 +14,14 @@ _FEWEST_PRINTED = 5
 _MOST_PRINTED = 13
 _FULL = 15
 _POWERS = 10.0 ** np.arange(_FULL)
-
-
-def count_digits(points: Floats) -> Indices:
-    """One column a point, with four rows.
-
-    They are its most significant digits (0 at the origin), its most decimals, the decimal exponent of its
-    largest coordinate, and whether float32 holds it exactly.
-    """
-    sizes = np.abs(points.T, order="C")
-    present = sizes > 1e-290
-    sizes[~present] = 1e-290
-    exponents = np.floor(np.log10(sizes))
-    mantissas = np.rint(sizes * 10.0 ** (_FULL - 1 - exponents))
-    digits = np.full(sizes.shape, _FULL)
-    hundreds = mantissas / 100
-    short = hundreds == np.rint(hundreds)
-    if short.any():
-        tens = np.gcd(mantissas[short].astype(np.int64), 10 ** (_FULL - 1))
-        digits[short] = _FULL + 1 - np.searchsorted(_POWERS, tens, side="right")
-    counts = np.empty((4, len(points)), dtype=np.intp)
-    counts[0] = (digits * present).max(axis=0)
-    counts[1] = ((digits - 1 - exponents) * present).max(axis=0)
-    counts[2] = exponents.max(axis=0)
-    # float32 leaves the last 29 bits of a float64 clear.
-    counts[3] = ~(sizes.view(np.int64) & (2**29 - 1) * present).any(axis=0)
-    return counts
+_TINY = 1e-290
+# Indexed by a value's decimal exponent plus the offset: the factor that gives it 15 whole digits.
+_OFFSET = 291
+_TO_MANTISSA = 10.0 ** (_FULL - 1 + _OFFSET - np.arange(_OFFSET + 310))
 
 
 @dataclass(frozen=True)
-class Rounding:
+class Level:
     """The level at which points are known. `digits` and `decimals` are 0 unless they were printed."""
 
     tolerance: float
@@ -51,36 +29,67 @@ class Rounding:
     digits: int = 0
     decimals: int = 0
 
-    def errors(self, counts: Indices, sizes: Floats, dimension: int, scale: float) -> Floats:
-        """How far rounding may have moved each point. Like `sizes`, this is in multiples of `scale`."""
-        if not self.digits:
-            return self.tolerance * sizes
-        digits, decimals, exponents, _ = counts
-        # Files are printed to fixed decimals or to fixed significant digits. Each point's last place is
-        # the coarser of the two, unless its own digits rule one out.
-        fits = decimals <= self.decimals
-        place = exponents + 1 - np.maximum(self.digits, digits * fits)
-        place = np.where(fits, np.maximum(place, -self.decimals), place)
+
+@dataclass(frozen=True, eq=False)
+class Rounding:
+    level: Level
+    last_places: Floats | None = None  # for printed points, one unit in each one's last place
+    spare_moves: int = 0  # how many points can change while the level stays float64's
+
+    def errors(self, members: Indices, sizes: Floats, dimension: int, scale: float) -> Floats:
+        """How far rounding may have moved each member. Like `sizes`, this is in multiples of `scale`."""
+        if self.last_places is None:
+            return self.level.tolerance * sizes
         # Up to nine digits is also how float32 prints.
-        floor = FLOAT32_LEVEL if self.digits <= 9 else FLOAT64_LEVEL
-        errors: Floats = np.maximum(np.sqrt(dimension) * 10.0**place / scale, floor * sizes)
+        floor = FLOAT32_LEVEL if self.level.digits <= 9 else FLOAT64_LEVEL
+        errors: Floats = np.maximum(
+            np.sqrt(dimension) * self.last_places.take(members) / scale, floor * sizes
+        )
         return errors
 
 
-def detect_rounding(counts: Indices) -> Rounding:
-    """The rounding that most of the points show, so that editing a few of them does not change it."""
-    if not counts[0].all():
-        counts = counts[:, counts[0] > 0]
-    digits, _, exponents, single = counts
-    if digits.size:
-        typical = _median(digits)
-        if typical >= 8 and 2 * np.count_nonzero(single) > single.size:
-            return Rounding(FLOAT32_LEVEL, detected=True)
-        if _FEWEST_PRINTED <= typical <= _MOST_PRINTED:
-            decimals = _median(digits - 1 - exponents)
-            if decimals >= _FEWEST_PRINTED:
-                return Rounding(float(f"1e{1 - typical}"), True, typical, decimals)
-    return Rounding(FLOAT64_LEVEL)
+def find_rounding(coordinates: Floats, tolerance: float | None) -> Rounding:
+    """The rounding that most of the (d, n) points show, so that editing a few does not change it."""
+    if tolerance is not None:
+        level = Level(max(float(tolerance), FLOAT64_LEVEL))
+        return Rounding(level, spare_moves=coordinates.shape[1] if level.tolerance == FLOAT64_LEVEL else 0)
+    sizes = np.abs(coordinates)
+    present = sizes > _TINY
+    np.maximum(sizes, _TINY, out=sizes)
+    half = np.count_nonzero(np.logical_or.reduce(present)) // 2
+    exponents = (np.log10(sizes) + _OFFSET).astype(np.intp)
+    mantissas = np.rint(sizes * _TO_MANTISSA.take(exponents))
+    hundreds = mantissas / 100
+    short = hundreds == np.rint(hundreds)
+    # float32 leaves the last 29 bits of a float64 clear.
+    single = ~np.logical_or.reduce(sizes.view(np.int64) & (2**29 - 1) * present)
+    doubtful = np.count_nonzero(np.logical_and.reduce(short) | single)
+    if doubtful < half // 2:
+        return Rounding(Level(FLOAT64_LEVEL), spare_moves=half - doubtful)
+
+    significant = np.full(sizes.shape, _FULL)
+    tens = np.gcd(mantissas[short].astype(np.int64), 10 ** (_FULL - 1))
+    significant[short] = _FULL + 1 - _POWERS.searchsorted(tens, side="right")
+    exponents -= _OFFSET
+    digits = (significant * present).max(axis=0)
+    decimals = ((significant - 1 - exponents) * present).max(axis=0)
+    singles = np.count_nonzero(single & (digits >= 8))
+    if singles > half:
+        return Rounding(Level(FLOAT32_LEVEL, detected=True))
+    printed = (digits >= _FEWEST_PRINTED) & (digits <= _MOST_PRINTED) & (decimals >= _FEWEST_PRINTED)
+    spare = half - max(singles, np.count_nonzero(printed))
+    if spare >= 0:
+        return Rounding(Level(FLOAT64_LEVEL), spare_moves=int(spare))
+
+    leading = exponents.max(axis=0)
+    usual_digits, usual_decimals = _median(digits[printed]), _median((digits - 1 - leading)[printed])
+    # Files are printed to fixed decimals or to fixed significant digits. Each point's last place is the
+    # coarser of the two, unless its own digits rule one out.
+    fits = decimals <= usual_decimals
+    places = leading + 1 - np.maximum(usual_digits, digits * fits)
+    places = np.where(fits, np.maximum(places, -usual_decimals), places)
+    level = Level(float(f"1e{1 - usual_digits}"), True, usual_digits, usual_decimals)
+    return Rounding(level, 10.0**places)
 
 
 def _median(values: Indices) -> int:

@@ -2,7 +2,6 @@
 
 from collections.abc import Generator, Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,9 +13,6 @@ from .dual_simplex import ascend
 from .frame import Frame
 from .primal_simplex import descend, spread_columns
 from .rivals import MAX_LOCAL_RANK
-
-if TYPE_CHECKING:
-    from scipy.spatial import cKDTree
 
 # Below this many pairs of a target and a member, trying them all is quicker than choosing.
 _FEW_PAIRS = 100_000
@@ -70,7 +66,8 @@ class Search:
     @cached_property
     def _all_on_hull(self) -> bool:
         """Whether nearly all the points are as long as the longest, a few stray ones aside."""
-        shorter, longer = np.quantile(self._frame.true_sizes, [0.25, 0.99])
+        places = [self._count // 4, self._count * 99 // 100]
+        shorter, longer = np.partition(self._frame.true_sizes, places)[places]
         return bool(shorter > 0.999 * longer)
 
     def _seeds(self, targets: Indices) -> Indices:
@@ -81,15 +78,9 @@ class Search:
         longest = frame.sizes[:count].argpartition(-_SEEDS)[-_SEEDS:]
         return np.union1d(longest, np.concatenate(furthest) % count)
 
-    @cached_property
-    def _tree(self) -> "cKDTree[None]":
-        from scipy.spatial import cKDTree
-
-        return cKDTree((self._frame.signed / self._frame.sizes).T, balanced_tree=False, compact_nodes=False)
-
     def _nearby(self, targets: Indices, width: int) -> Nearby:
         self._tick()
-        columns = self._tree.query(self._tree.data[targets], width)[1]
+        columns = self._frame.tree.query(self._frame.directions(targets).T, width)[1]
         # A target is its own nearest, unless it is repeated.
         columns = np.where(columns == targets[:, None], columns[:, :1], columns)[:, 1:]
         return Nearby(self._frame, targets, columns)

@@ -1,6 +1,6 @@
 """The SSC graph of a set of points, and edits to it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Real
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -12,9 +12,9 @@ from ..geometry.arrays import Floats, Indices, Mask
 from .components import component_labels
 from .edits import disturbed, extended, restricted
 from .frame import Frame, build_frame
+from .quick_move import Leeway, find_leeway, quick_move
 from .representations import Progress, Representations, represent
-from .rounding import FLOAT64_LEVEL, Rounding, count_digits, detect_rounding
-from .validation import as_points
+from .validation import as_array, as_points
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -36,19 +36,11 @@ def solve(
     checked = as_points(points)
     if tolerance is not None and not (isinstance(tolerance, Real) and 0 <= tolerance <= _MAX_TOLERANCE):
         raise ValueError(f"The tolerance must be a number from 0 to {_MAX_TOLERANCE}, not {tolerance!r}.")
-    counts = count_digits(checked)
-    return _solved(checked, counts, tolerance, _frame(checked, counts, tolerance), None, progress)
-
-
-def _frame(points: Floats, counts: Indices, tolerance: float | None) -> Frame:
-    if tolerance is None:
-        return build_frame(points, counts, detect_rounding(counts))
-    return build_frame(points, counts, Rounding(max(float(tolerance), FLOAT64_LEVEL)))
+    return _solved(checked, tolerance, build_frame(checked, tolerance), None, progress)
 
 
 def _solved(
     points: Floats,
-    counts: Indices,
     tolerance: float | None,
     frame: Frame,
     resume: tuple[Representations, Mask] | None,
@@ -59,8 +51,9 @@ def _solved(
     known, wanted = resume or (Representations.blank(n, dimension), np.ones(n, dtype=np.bool_))
     rows = represent(frame, known, wanted, progress)
     labels = component_labels(n, rows.sources, rows.neighbours)
+    leeway = find_leeway(frame, rows)
     return Solution(
-        points, labels, frame.span, frame.rounding.tolerance, rows, counts, tolerance, frame.settings
+        points, labels, frame.span, frame.level.tolerance, rows, tolerance, frame.settings, leeway
     )
 
 
@@ -81,9 +74,9 @@ class Solution:
     span: Floats  # (rank, d) orthonormal rows
     tolerance: float
     _rows: Representations
-    _digit_counts: Indices
     _requested_tolerance: float | None
     _settings: tuple[object, ...] | None
+    _leeway: Leeway
 
     def __post_init__(self) -> None:
         for array in (self.points, self.labels, self.span, *vars(self._rows).values()):
@@ -177,21 +170,21 @@ class Solution:
             raise ValueError(f"{len(indices)} points to move need as many positions, not {len(positions)}.")
         if len(set(indices.tolist())) < len(indices):
             raise ValueError("A point to move is listed twice.")
-        points, counts = self.points.copy(), self._digit_counts.copy()
-        points[indices], counts[:, indices] = positions, count_digits(positions)
-        frame = _frame(points, counts, self._requested_tolerance)
-        wanted = disturbed(self._rows, np.concatenate([self.points.take(indices, axis=0), positions]), frame)
-        wanted[indices] = True
-        return self._edited(points, counts, frame, self._rows, wanted, progress)
+        points = self.points.copy()
+        points[indices] = positions
+        if len(indices) == 1:
+            quick = quick_move(points, int(indices[0]), self._rows, self.labels, self._leeway)
+            if quick is not None:
+                leeway = Leeway(self._leeway.moves - 1, self._leeway.reach)
+                return replace(self, points=points, _rows=quick[0], labels=quick[1], _leeway=leeway)
+        changes = np.concatenate([self.points[indices], positions])
+        return self._edited(points, self._rows, changes, progress, indices)
 
     def added(self, position: ArrayLike, *, progress: Progress | None = None) -> "Solution":
         """The solution with one more point at the end, or with (k, d) more."""
         positions = self._as_positions(position)
         points = as_points(np.vstack([self.points, positions]))
-        counts = np.hstack([self._digit_counts, count_digits(positions)])
-        frame = _frame(points, counts, self._requested_tolerance)
-        rows = extended(self._rows, len(positions))
-        return self._edited(points, counts, frame, rows, disturbed(rows, positions, frame), progress)
+        return self._edited(points, extended(self._rows, len(positions)), positions, progress)
 
     def removed(self, i: ArrayLike, *, progress: Progress | None = None) -> "Solution":
         """The solution without point i, or without several. Later points move up."""
@@ -199,40 +192,42 @@ class Solution:
         kept[_as_indices(i, len(kept))] = False
         if not kept.any():
             raise ValueError("Removing every point would leave the points empty.")
-        points, counts = self.points[kept], self._digit_counts[:, kept]
-        frame = _frame(points, counts, self._requested_tolerance)
-        rows = restricted(self._rows, kept)
-        return self._edited(points, counts, frame, rows, disturbed(rows, self.points[~kept], frame), progress)
+        return self._edited(self.points[kept], restricted(self._rows, kept), self.points[~kept], progress)
 
     def _edited(
         self,
         points: Floats,
-        counts: Indices,
-        frame: Frame,
         rows: Representations,
-        wanted: Mask,
+        changes: Floats,
         progress: Progress | None,
+        moved: Indices | None = None,
     ) -> "Solution":
-        comparable = self._settings is not None and self._settings == frame.settings
-        resume = (rows, wanted) if comparable else None
-        return _solved(points, counts, self._requested_tolerance, frame, resume, progress)
+        """Solve `points`, keeping the `rows` that points coming or going at `changes` leave standing."""
+        frame = build_frame(points, self._requested_tolerance)
+        resume = None
+        if self._settings is not None and self._settings == frame.settings:
+            wanted = disturbed(rows, changes, frame)
+            if moved is not None:
+                wanted[moved] = True
+            resume = rows, wanted
+        return _solved(points, self._requested_tolerance, frame, resume, progress)
 
     def _as_positions(self, value: ArrayLike) -> Floats:
         dimension = self.points.shape[1]
-        shape = np.asarray(value, dtype=object).shape
-        if shape == (0, dimension):
-            return np.empty(shape)
-        positions = as_points([value] if len(shape) == 1 else value)  # type: ignore[arg-type]
+        array = as_array(value)
+        if array.shape == (0, dimension):
+            return np.empty(array.shape)
+        positions = as_points(array[None] if array.ndim == 1 else array)
         if positions.shape[1] != dimension:
             raise ValueError(f"A position needs {dimension} coordinates, not {positions.shape[1]}.")
         return positions
 
 
 def _as_indices(value: ArrayLike, count: int) -> Indices:
-    indices = np.atleast_1d(value)
+    indices = np.array(value, ndmin=1)
     if indices.ndim > 1 or (indices.size and indices.dtype.kind not in "iu"):
         raise ValueError(f"A point's index must be a whole number, not {value!r}.")
-    outside = indices[(indices < 0) | (indices >= count)]
-    if outside.size:
-        raise ValueError(f"Index {outside[0]} is out of range: it must be from 0 to {count - 1}.")
+    for index in indices.tolist():
+        if not 0 <= index < count:
+            raise ValueError(f"Index {index} is out of range: it must be from 0 to {count - 1}.")
     return indices.astype(np.intp)

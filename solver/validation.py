@@ -1,7 +1,9 @@
 """What the solver accepts, and its limits."""
 
+from typing import Any
+
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from ..geometry.arrays import Floats
 
@@ -16,12 +18,19 @@ class LimitExceeded(ValueError):  # noqa: N818
     """The input is valid, but past one of the stated limits."""
 
 
-def as_points(value: ArrayLike) -> Floats:
-    """A new (n, d) array of finite float64 values, or a ValueError that names what is wrong."""
+def as_array(value: ArrayLike) -> NDArray[Any]:
+    """The value as an array of any type and shape, or a ValueError if it is ragged or has gaps."""
+    if hasattr(value, "mask") and np.ma.is_masked(value):
+        raise ValueError("The points have masked values: every coordinate is needed.")
     try:
-        array = np.asarray(value)
+        return np.asarray(value)
     except ValueError:
         raise ValueError("The points are ragged: every row needs the same number of coordinates.") from None
+
+
+def as_points(value: ArrayLike) -> Floats:
+    """A new (n, d) array of finite float64 values, or a ValueError that names what is wrong."""
+    array = as_array(value)
     if array.size == 0:
         raise ValueError("The points are empty: at least one point with one coordinate is needed.")
     if array.dtype.kind in "SUT":
@@ -36,8 +45,6 @@ def as_points(value: ArrayLike) -> Floats:
         raise LimitExceeded(f"{array.size:,} coordinates are past the limit of {MAX_COORDINATES:,}.")
     if array.dtype.kind not in "biufO":
         raise ValueError(f"Coordinates must be real numbers, not {array.dtype}.")
-    if np.ma.is_masked(value):
-        raise ValueError("The points have masked values: every coordinate is needed.")
     try:
         points = np.array(array, dtype=np.float64, order="C")
     except (TypeError, ValueError, OverflowError) as error:

@@ -1,0 +1,76 @@
+"""Several optima: which of the columns on a facet can take part, and one optimum that uses them all."""
+
+import numpy as np
+
+from ..geometry.arrays import Floats, Indices, Mask, lengths
+from .bases import Tick, apply
+from .certify import Verdict
+from .frame import Frame
+
+
+def spread_over_ties(
+    frame: Frame, verdict: Verdict, weights: Floats, tick: Tick
+) -> tuple[Floats, Floats, Mask, Indices]:
+    """New weights for the basic columns and for the rivals, which targets tie, and their supports' ranks."""
+    count = weights.shape[1]
+    vectors = frame.directions(verdict.rivals)
+    used = weights > 0
+    face_ranks = np.add.reduce(used)
+    # Where the ray passes through the inside of its basis, some of every rival can replace part of the basis.
+    shares = np.ones(len(verdict.rivals))
+    starts = verdict.owners.searchsorted(np.arange(count + 1))
+    (contested,) = (starts[1:] > starts[:-1]).nonzero()
+    totals = np.zeros(weights.shape)
+    totals[:, contested] = np.add.reduceat(vectors, starts.take(contested), axis=1)
+    replaced = apply(verdict.bases.inverses, totals)
+    ties = np.zeros(count, dtype=np.bool_)
+    ties[contested] = True
+
+    # Otherwise a column can take part only with others that cancel what it has outside the support's span.
+    for owner in contested[face_ranks.take(contested) < len(weights)]:
+        tick()
+        own, support = slice(starts[owner], starts[owner + 1]), used[:, owner]
+        basis = frame.directions(verdict.bases.columns[:, owner])
+        others = np.concatenate([basis[:, ~support], vectors[:, own]], axis=1)
+        axes, values, turn = np.linalg.svd(basis[:, support])
+        inside, outside = axes[:, : len(values)], axes[:, len(values) :]
+        offsets = others.T @ outside
+        leverage = 1 + np.abs(others.T @ inside) @ (1 / values)
+        offsets[lengths(offsets) <= 2 * leverage * lengths(outside.T * frame.blur).max()] = 0
+        amounts, gained = _widest_balance(offsets)
+        replaced[support, owner] = (others @ amounts) @ inside / values @ turn
+        replaced[~support, owner], shares[own] = -amounts[: outside.shape[1]], amounts[outside.shape[1] :]
+        ties[owner] = amounts.any()
+        face_ranks[owner] += gained
+
+    # Go half the way that the basic weights allow.
+    steps = ties * 0.5 / np.maximum(np.maximum.reduce(replaced * used / (weights + ~used)), 1e-3)
+    return weights - steps * replaced, shares * steps.take(verdict.owners), ties, face_ranks
+
+
+def _widest_balance(vectors: Floats) -> tuple[Floats, int]:
+    """Weights ≥ 0, as many as possible positive, with which the rows sum to zero; and those rows' rank."""
+    sizes = lengths(vectors)
+    weights: Floats = (sizes == 0).astype(np.float64)
+    (live,) = sizes.nonzero()
+    while live.size:
+        directions = vectors[live] / sizes[live, None]
+        amounts = 1 + _cancelling(directions, np.add.reduce(directions))
+        # What cannot be cancelled is the normal of a plane with no row behind it. Rows in front are unusable.
+        ahead = directions @ (amounts @ directions) > 1e-11 * amounts.sum()
+        if not ahead.any():
+            weights[live] = amounts / sizes[live]
+            return weights, int(np.linalg.matrix_rank(directions, tol=1e-8))
+        live = live[~ahead]
+    return weights, 0
+
+
+def _cancelling(directions: Floats, total: Floats) -> Floats:
+    """Weights ≥ 0 for the unit rows that cancel as much of `total` as they can."""
+    opposed = directions @ total < 0
+    if len(total) == 1 or not opposed.any():
+        # The usual cases need no solver, nor the time that it takes to import one.
+        return np.multiply(opposed, abs(total[0]) / max(1, np.count_nonzero(opposed)), dtype=np.float64)
+    from scipy.optimize import nnls
+
+    return nnls(directions.T, -total, maxiter=30 * len(directions))[0]
