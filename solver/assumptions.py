@@ -37,3 +37,12 @@ def point_names(indices: Indices, n: int) -> str:
     if len(indices) > _MOST_NAMED:
         names.append(f"{len(indices) - _MOST_NAMED:,} more")
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def failing_assumptions(s: Solution, among: Indices) -> str:
+    """Such as "Assumption 2 fails for x₁ and x₃"; empty if these points pass both."""
+    return ", and ".join(
+        f"Assumption {number} fails for {point_names(among[fails[among]], len(s.points))}"
+        for number, fails in enumerate((s.fails_assumption1, s.fails_assumption2), 1)
+        if fails[among].any()
+    )

@@ -9,7 +9,7 @@ from ..geometry.arrays import Floats, Indices, unit
 from ..geometry.cones import interiors_meet, shared_rays
 from ..geometry.outlines import outlines
 from ..geometry.rows import Rows, opposite
-from .assumptions import point_name, point_names, require_dimension
+from .assumptions import failing_assumptions, point_name, require_dimension
 from .solution import Solution
 
 # Arithmetic on the solver's answers loses a little more than the points' own rounding.
@@ -110,16 +110,11 @@ def compare_pair(s: Solution, i: int, j: int) -> PairVerdict:
     of_first, of_second = s.signed_neighbours(i), s.signed_neighbours(j)
     uses, used = j in of_first, i in of_second
     same_cone = len(of_first) > 0 and np.array_equal(of_first, of_second)
-    pair = np.unique([i % n, j % n])
-    failures = [
-        f"Assumption {number} fails for {point_names(pair[fails[pair]], n)}"
-        for number, fails in enumerate((s.fails_assumption1, s.fails_assumption2), 1)
-        if fails[pair].any()
-    ]
+    failures = failing_assumptions(s, np.unique([i % n, j % n]))
     facts = overlap, uses or used, same_cone, not failures
 
     if failures:
-        return PairVerdict(*facts, "not-applicable", f"Theorem 5 does not apply: {', and '.join(failures)}.")
+        return PairVerdict(*facts, "not-applicable", f"Theorem 5 does not apply: {failures}.")
     if same_cone and overlap and not (uses or used):
         return PairVerdict(
             *facts,
