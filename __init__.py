@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from .app.ui.launch import show as show
     from .geometry.counterexample import counterexample as counterexample
     from .geometry.counterexample import disconnected_range as disconnected_range
+    from .solver.exact import verify as verify
     from .solver.experiments import phase_diagram as phase_diagram
     from .solver.experiments import random_robustness as random_robustness
     from .solver.experiments import robustness as robustness
@@ -36,6 +37,7 @@ _HOMES = {
     "robustness": ".solver.experiments",
     "show": ".app.ui.launch",
     "solve": ".solver.solution",
+    "verify": ".solver.exact",
 }
 
 if not TYPE_CHECKING:

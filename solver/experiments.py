@@ -139,9 +139,20 @@ def random_robustness(
     progress: _Progress | None = None,
 ) -> Robustness:
     """As `robustness`, but each trial starts from n fresh random unit vectors in d dimensions."""
+    return _run_trials(None, check_random_size(n, d), jitters, trials, seed, executor, progress)
+
+
+def check_random_size(n: int, d: int) -> tuple[int, int]:
     n = whole_number("The number of points", n, 1, MAX_POINTS)
-    d = whole_number("The dimension d", d, 1, MAX_COORDINATES // n)
-    return _run_trials(None, (n, d), jitters, trials, seed, executor, progress)
+    return n, whole_number("The dimension d", d, 1, MAX_COORDINATES // n)
+
+
+def check_trials(jitters: Iterable[float], trials: int, seed: int) -> tuple[Floats, int, int]:
+    return (
+        np.array([real_number("A jitter", jitter, MAX_JITTER) for jitter in _listed("jitter", jitters)]),
+        whole_number("The number of trials", trials, 1, MAX_SOLVES),
+        whole_number("The seed", seed, 0, MAX_SEED),
+    )
 
 
 def _run_trials(
@@ -153,9 +164,8 @@ def _run_trials(
     executor: Executor | None,
     progress: _Progress | None,
 ) -> Robustness:
-    levels = np.array([real_number("A jitter", jitter, MAX_JITTER) for jitter in _listed("jitter", jitters)])
-    trials = whole_number("The number of trials", trials, 1, MAX_SOLVES)
-    source = _Trials(points, shape, levels, whole_number("The seed", seed, 0, MAX_SEED))
+    levels, trials, seed = check_trials(jitters, trials, seed)
+    source = _Trials(points, shape, levels, seed)
     return Robustness(_measure(source, [shape[0]] * len(levels), trials, executor, progress), source)
 
 

@@ -13,6 +13,8 @@ SOURCE_HELP = "a scene file, a points file or a preset's name"
 _COMMANDS = {
     "presets": "list the presets",
     "solve": "print the SSC graph of SOURCE",
+    "sweep": "measure connectivity over m, δ, d and jitter",
+    "verify": "prove the graph of SOURCE in exact arithmetic",
 }
 
 
