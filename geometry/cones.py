@@ -6,24 +6,24 @@ from itertools import chain
 import numpy as np
 
 from .arrays import Floats, Indices, Mask, dots, lengths, unit
-from .outlines import cross
+from .outlines import left_normals
 from .polyhedra import Convex
 from .rows import matches
 
-_NOISE = 1e-14
+NOISE = 1e-14
 _NEAR_PLANE = 1e-9
 _PLANES_AT_ONCE = 256
 
 
-def interiors_meet(first: Floats, second: Floats) -> bool:
-    """Whether two cones that each span the whole space share interior points."""
+def interiors_meet(first: Floats, second: Floats, noise: float = NOISE) -> bool:
+    """Whether two cones that each span the whole space share interior, by a margin above `noise`."""
     from scipy.optimize import nnls
 
     # They do if weights of at least 1 make the generators of one cancel those of the other. If instead a
     # plane separates them, then in these coordinates no such sum is shorter than 1.
     rays, spreads, _ = np.linalg.svd(unit(np.concatenate([first, -second])), full_matrices=False)
     # Charging a little for the weights keeps huge ones from making something out of rounding errors.
-    system = np.vstack([rays.T, np.full(len(rays), _NOISE * spreads[0] / spreads[-1])])
+    system = np.vstack([rays.T, np.full(len(rays), noise * spreads[0] / spreads[-1])])
     target = -system.sum(axis=1)
     extra, _ = nnls(system, target, maxiter=30 * len(rays))
     return bool(np.linalg.norm(system @ extra - target) < 0.5)
@@ -34,7 +34,7 @@ def outward_normals(outline: Floats) -> Floats:
     rays = unit(outline)
     if rays.shape[1] == 2:
         return rays[:, ::-1] * np.array([[1.0, -1], [-1, 1]])
-    return unit(cross(np.roll(rays, -1, axis=0) - rays, rays))
+    return -left_normals(rays, np.roll(rays, -1, axis=0))
 
 
 def shared_rays(first: Floats, second: Floats) -> Floats:
@@ -72,7 +72,7 @@ def overlapping_pairs(points: Floats, cones: Indices, progress: Callable[[float]
         weights = np.linalg.solve(bases[cone].swapaxes(1, 2), points[point, :, None])[..., 0]
         sources.append(cone + start)
         intruders.append(point)
-        inside.append(weights.min(axis=1) > _NEAR_PLANE * np.abs(weights).max(axis=1))
+        inside.append(weights.min(axis=1) > NOISE * np.abs(weights).max(axis=1))
 
     found, slots = matches(corners.ravel(), np.concatenate(intruders))
     keys = pair_keys(np.concatenate(sources)[found], slots // dimension, count)
@@ -105,7 +105,7 @@ def _half_space_search(points: Floats) -> Callable[[Floats], tuple[Indices, Indi
     def past(normals: Floats) -> tuple[Indices, Indices]:
         depths = (1 - _NEAR_PLANE) / (radius * lengths(normals))
         centres = np.column_stack([unit(normals), np.zeros(len(normals))])
-        found = tree.query_ball_point(centres, np.sqrt(2 - 2 * depths + _NOISE))
+        found = tree.query_ball_point(centres, np.sqrt(2 - 2 * depths + NOISE))
         planes = np.arange(len(normals)).repeat([len(each) for each in found])
         return planes, np.fromiter(chain.from_iterable(found), np.intp)
 

@@ -10,9 +10,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .arrays import Floats, Indices, unit
-from .holes_boundary import Change, Cover, uncovered_stretches
+from .holes_boundary import uncovered_stretches
+from .holes_cover import Change, Cover
 from .holes_loops import IrregularBoundaryError, Loops, join
-from .outlines import cross
+from .outlines import left_normals
 from .polygons import Polygons
 
 
@@ -63,7 +64,7 @@ class Holes(Sequence[Hole]):
     @cached_property
     def _inward_normals(self) -> Floats:
         following = self.corners[Polygons(self.corners, self.offsets).successors]
-        return cross(self.corners, following - self.corners)
+        return left_normals(self.corners, following)
 
     def containing(self, direction: ArrayLike) -> int | None:
         """The hole that has this direction strictly inside it, if any."""

@@ -1,18 +1,12 @@
-"""Which stretches of the neighbourhood cones' sides border uncovered sphere.
-
-The argument behind Theorem 5 keeps this local. Only three kinds of cone can meet a side of x_a's cone: those
-of its two ends, those with x_a as a corner, and one that has the very same side the other way round.
-
-Sides run with the open sphere on their left. The side from entry p of X± to entry q has the key 2n·p + q.
-"""
+"""Which stretches of the neighbourhood cones' sides border uncovered sphere."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
-from .arrays import Floats, Indices, Mask, dots, unit, with_negatives
-from .outlines import cross
+from .arrays import Floats, Indices, dots
+from .holes_cover import Change, Cover
+from .outlines import left_normals
 from .rows import Rows, distinct_rows, matches, opposite, ranges
 
 # As shares of a side. Stretches shorter than the first are what rounding leaves where three sides meet.
@@ -20,37 +14,6 @@ _SHORTEST = 1e-10
 _ARC_WIDTH = 1e-12
 _ON_CIRCLE = 2e-15
 _TESTS_AT_ONCE = 200_000
-
-
-@dataclass(frozen=True, eq=False)
-class Cover:
-    """The neighbourhood cones of n points in 3D."""
-
-    points: Floats
-    outlines: Rows
-    outer: Mask  # the vertices of the hull of X±
-    tolerance: float
-
-    @cached_property
-    def directions(self) -> Floats:
-        return with_negatives(unit(self.points))
-
-    @cached_property
-    def fingerprints(self) -> Indices:
-        return self.outlines.fingerprints(len(self.points))
-
-    def ends(self, keys: Indices) -> tuple[Floats, Floats]:
-        tails, heads = np.divmod(keys, len(self.directions))
-        return self.directions.take(tails, axis=0), self.directions.take(heads, axis=0)
-
-    def reversed(self, keys: Indices) -> Indices:
-        tails, heads = np.divmod(keys, len(self.directions))
-        return heads * len(self.directions) + tails
-
-    def mirrored(self, keys: Indices) -> Indices:
-        n = len(self.points)
-        tails, heads = np.divmod(keys, 2 * n)
-        return opposite(heads, n) * (2 * n) + opposite(tails, n)
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,51 +28,6 @@ class Stretches:
 
     def __add__(self, other: "Stretches") -> "Stretches":
         return Stretches(np.concatenate([self.keys, other.keys]), np.concatenate([self.spans, other.spans]))
-
-
-@dataclass(frozen=True, eq=False)
-class Change:
-    """What differs between two covers, as masks over X±."""
-
-    altered: Mask  # points that moved, or whose cones differ
-    near: Mask  # the corners of the cones that those may meet
-
-    @classmethod
-    def between(cls, old: Cover, new: Cover) -> "Change":
-        n = len(new.points)
-        moved = old.outer != new.outer
-        moved[(old.points != new.points).ravel().nonzero()[0] // 3] = True
-        reshaped = old.fingerprints != new.fingerprints
-        reshaped[new.outlines.containing(np.concatenate([moved, moved]))] = True
-        # An inner point takes its cone from others, so its own position is no part of the picture.
-        altered = reshaped | moved & (old.outer | new.outer | _is_corner(new))
-        near = altered.copy()
-        for outlines in (old.outlines, new.outlines):
-            near[outlines.values[altered[outlines.owners]] % n] = True
-        near[new.outlines.values[near[new.outlines.owners]] % n] = True
-        return cls(np.concatenate([altered, altered]), np.concatenate([near, near]))
-
-    def affects(self, keys: Indices) -> Mask:
-        tails, heads = np.divmod(keys, len(self.near))
-        affected: Mask = self.altered[tails] | self.altered[heads] | self.near[tails] & self.near[heads]
-        return affected
-
-    def points_needed(self, cover: Cover) -> Indices:
-        """The points whose cones have or can meet an affected side."""
-        outlines, n = cover.outlines, len(cover.points)
-        needed = self.near[:n].copy()
-        needed[outlines.containing(self.near)] = True
-        corners = outlines.values[needed[outlines.owners]] % n
-        needed[outlines.containing(np.concatenate([needed, needed]))] = True
-        needed[corners] = True
-        return needed.nonzero()[0]
-
-
-def _is_corner(cover: Cover) -> Mask:
-    used = np.zeros((2, len(cover.points)), dtype=np.bool_)
-    used.ravel()[cover.outlines.values] = True
-    either: Mask = used[0] | used[1]
-    return either
 
 
 class _Cones:
@@ -127,7 +45,7 @@ class _Cones:
         self.centres = np.concatenate([chosen, chosen + n])
         self.of_point = np.full(2 * n, -1)
         self.of_point[solid], self.of_point[solid + n] = which, opposite(which, len(chosen))
-        self.inward = -_left_normals(cover, self.keys)
+        self.inward = -left_normals(*cover.ends(self.keys))
 
 
 def uncovered_stretches(cover: Cover, change: Change | None = None) -> Stretches:
@@ -173,12 +91,6 @@ def uncovered_stretches(cover: Cover, change: Change | None = None) -> Stretches
 _Intervals = tuple[Indices, Floats, Floats, Indices, Indices]
 
 
-def _left_normals(cover: Cover, keys: Indices) -> Floats:
-    """Scaled so that rounding has the same effect on all of them."""
-    tails, heads = cover.ends(keys)
-    return cross(tails, unit(heads - tails))
-
-
 def _heights(normals: Floats, directions: Floats) -> Floats:
     heights = dots(normals, directions)
     heights[np.abs(heights) <= _ON_CIRCLE] = 0
@@ -221,7 +133,8 @@ def _arcs(cover: Cover, points: Indices) -> Indices:
     outer = cover.outer[flat]
     # A vertex divides its arc in two. A half that leads to an inner point lies within that point's cone.
     halves = np.column_stack([flat[outer].repeat(2), ends[outer].ravel()])
-    edges = np.concatenate([ends[~outer], halves[cover.outer[halves[:, 1] % n]]])
+    edges = np.concatenate([ends[~outer], halves])
+    edges = edges[cover.outer[edges % n].all(axis=1)]
     keys = edges[:, 0] * (2 * n) + edges[:, 1]
     keys = np.concatenate([keys, cover.mirrored(keys)])
     return np.union1d(keys, cover.reversed(keys))
@@ -231,9 +144,13 @@ def _arc_crossings(cover: Cover, arcs: Indices, keys: Indices, centres: Indices)
     """Where arcs leave a cone from the point that it belongs to."""
     sides, found = matches(arcs // len(cover.directions), centres)
     leaving = arcs[found]
-    normals = _left_normals(cover, leaving)
+    normals = left_normals(*cover.ends(leaving))
     first, last = (_heights(normals, end) for end in cover.ends(keys[sides]))
-    met = (first > 0) & (last < 0) & (_heights(_left_normals(cover, keys[sides]), cover.ends(leaving)[1]) > 0)
+    met = (
+        (first > 0)
+        & (last < 0)
+        & (_heights(left_normals(*cover.ends(keys[sides])), cover.ends(leaving)[1]) > 0)
+    )
     shares = first[met] / (first[met] - last[met])
     return sides[met], shares - _ARC_WIDTH, shares + _ARC_WIDTH, leaving[met], cover.reversed(leaving[met])
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from .arrays import Floats, Indices, Mask, dots, unit
-from .holes_boundary import Cover, Stretches
-from .outlines import cross
+from .holes_boundary import Stretches
+from .holes_cover import Cover
+from .outlines import cross, left_normals, offsets_from
 from .rows import Rows, matches
 
 _SAME_PLACE = 1e-9
@@ -66,7 +67,7 @@ def join(cover: Cover, stretches: Stretches) -> Loops:
     tails, heads = cover.ends(sides)
     chords = heads - tails
     starts = unit(tails + stretches.spans[:, :1] * chords)
-    normals = unit(cross(tails, chords))
+    normals = left_normals(tails, heads)
 
     previous = _linked_by_crossing(stretches.keys)
     unsure = previous < 0
@@ -106,7 +107,11 @@ def _linked_by_crossing(keys: Indices) -> Indices:
     """The stretch before each one, where both name the other as what crosses them; otherwise −1."""
     sides, before, after = keys.T
     later, earlier = matches(sides * _HASH_FACTOR + after, before * _HASH_FACTOR + sides)
-    true = (sides[earlier] == before[later]) & (after[earlier] == sides[later]) & (earlier != later)
+    true = (
+        (sides[earlier] == before[later])
+        & (after[earlier] == sides[later])
+        & (sides[earlier] != sides[later])
+    )
     previous = np.full(len(keys), -1)
     previous[later[true]] = earlier[true]
     return previous
@@ -150,5 +155,9 @@ def _cycles(previous: Indices) -> tuple[Indices, Indices]:
 
 def _triangle_areas(first: Floats, second: Floats, third: Floats) -> Floats:
     """Signed areas by Van Oosterom and Strackee's formula, kept accurate for close or opposite corners."""
-    spokes = [corner - np.sign(dots(first, corner))[:, None] * first for corner in (second, third)]
-    return 2 * np.arctan2(dots(first, cross(*spokes)), dots(first + second, first + third))
+    u, v = offsets_from(first, second), offsets_from(first, third)
+    near_u, near_v = (np.copysign(1.0, dots(first, corner)) for corner in (second, third))
+    # This is (first + second) · (first + third), with what is known of unit vectors put in for the rest.
+    base = (1 + near_u) * (1 + near_v) + dots(u, v)
+    base -= ((1 + near_u) * near_v * dots(v, v) + (1 + near_v) * near_u * dots(u, u)) / 2
+    return 2 * np.arctan2(dots(first, cross(u, v)), base)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .arrays import Floats, Indices, Mask, dots, lengths, unit, with_negatives
+from .arrays import Floats, Indices, dots, lengths, unit
 from .rows import Rows, distinct_rows, opposite
 
 _NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
@@ -13,16 +13,19 @@ def cross(first: Floats, second: Floats) -> Floats:
     return first.take(_NEXT, 1) * second.take(_LAST, 1) - first.take(_LAST, 1) * second.take(_NEXT, 1)
 
 
-def outlines(points: Floats, generators: Rows, tied: Mask, normals: Floats, tolerance: float) -> Rows:
-    """Each cone's extreme generators, anticlockwise from outside; indices are into ±`points`.
+def offsets_from(first: Floats, second: Floats) -> Floats:
+    """The shorter of second ∓ first. It has the same cross product with `first`, without the cancellation."""
+    return second - np.copysign(1.0, dots(first, second))[:, None] * first
 
-    The generators of a cone are linearly independent unless it is `tied`. Then they lie in a plane with the
-    given outward normal, to within `tolerance` of their length. Of repeated points the first stands for all.
-    """
-    dimension = points.shape[1]
-    signed = with_negatives(points) / (np.abs(points).max() or 1.0)
-    if tied.any():
-        generators = _without_inner_generators(signed, generators, tied.nonzero()[0], normals, tolerance)
+
+def left_normals(tails: Floats, heads: Floats) -> Floats:
+    """Unit normals of the arcs between unit vectors, pointing to their left as seen from outside."""
+    return unit(cross(tails, offsets_from(tails, heads)))
+
+
+def anticlockwise(signed: Floats, generators: Rows) -> Rows:
+    """The rows, with those of as many generators as dimensions put in anticlockwise order from outside."""
+    dimension = signed.shape[1]
     values = generators.values.copy()
     starts = generators.offsets[:-1][generators.sizes == dimension]
     first, second, *third = (signed.take(values[starts + k], axis=0) for k in range(dimension))
@@ -35,12 +38,16 @@ def outlines(points: Floats, generators: Rows, tied: Mask, normals: Floats, tole
     return Rows(values, generators.offsets)
 
 
-def _without_inner_generators(
-    signed: Floats, generators: Rows, tied: Indices, normals: Floats, tolerance: float
+def extreme_generators(
+    signed: Floats, generators: Rows, tied: Indices, likeness: Indices, normals: Floats, tolerance: float
 ) -> Rows:
+    """The rows, with the `tied` ones cut down to their extreme rays, anticlockwise in 3D.
+
+    Such a row lies in a plane with the given outward normal, to within `tolerance` of its length. Rows with
+    the same `likeness` are worked out once. Of repeated points the first stands for all.
+    """
     n, dimension = len(signed) // 2, signed.shape[1]
-    # On a grid thousands of points share each cone.
-    chosen, which = distinct_rows(generators.fingerprints(n), tied)
+    chosen, which = distinct_rows(likeness, tied)
     in_space = np.eye(dimension, 3)
     rings = _plane_hulls(signed @ in_space, generators.take(chosen), normals[chosen] @ in_space, tolerance)
     # Negation turns a ring over.

@@ -74,10 +74,9 @@ class Rows:
 
     def fingerprints(self, n: int) -> Indices:
         """A hash of each row as a set of indices into X±. The opposite set has the negated hash."""
-        totals = np.zeros(len(self.values) + 1, dtype=np.intp)
-        _random_weights(n)[self.values].cumsum(out=totals[1:])
-        at_offsets = totals[self.offsets]
-        return at_offsets[1:] - at_offsets[:-1]
+        hashes, filled = np.zeros(len(self), dtype=np.intp), self.sizes > 0
+        hashes[filled] = np.add.reduceat(_random_weights(n).take(self.values), self.offsets[:-1][filled])
+        return hashes
 
     def containing(self, marked: Mask) -> Indices:
         """The rows that hold a marked value, with repeats."""

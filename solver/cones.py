@@ -5,19 +5,19 @@ from typing import Literal
 
 import numpy as np
 
-from ..geometry.arrays import Floats, Indices, unit
-from ..geometry.cones import interiors_meet, shared_rays
-from ..geometry.outlines import outlines
+from ..geometry.arrays import Floats, Indices, unit, with_negatives
+from ..geometry.cones import NOISE, interiors_meet, shared_rays
+from ..geometry.outlines import anticlockwise, extreme_generators
 from ..geometry.rows import Rows, opposite
 from .assumptions import failing_assumptions, point_name, require_dimension
 from .solution import Solution
 
 # Arithmetic on the solver's answers loses a little more than the points' own rounding.
-_LEAST_TOLERANCE = 1e-12
+LEAST_TOLERANCE = 1e-12
 
 
 def working_tolerance(s: Solution) -> float:
-    return max(2 * s.tolerance, _LEAST_TOLERANCE)
+    return max(2 * s.tolerance, LEAST_TOLERANCE)
 
 
 def signed_points(s: Solution, indices: Indices) -> Floats:
@@ -32,10 +32,18 @@ def neighbour_rows(s: Solution) -> Rows:
 
 def outline_rows(s: Solution, chosen: Indices | None = None) -> Rows:
     """The outlines of the chosen points' cones, or of all."""
-    rows, tied, normals = neighbour_rows(s), s.fails_assumption2, s.duals
-    if chosen is not None:
-        rows, tied, normals = rows.take(chosen), tied[chosen], normals[chosen]
-    return outlines(s.points, rows, tied, normals, working_tolerance(s))
+    n, tolerance = len(s.points), working_tolerance(s)
+    rows = neighbour_rows(s) if chosen is None else neighbour_rows(s).take(chosen)
+    points = np.arange(n) if chosen is None else chosen
+    signed = with_negatives(s.points / (np.abs(s.points).max() or 1.0))
+    (tied,) = s.fails_assumption2[points].nonzero()
+    if tied.size:
+        # On a grid thousands of points share each cone. So do those in its facet, once they count themselves.
+        in_facet = ((np.abs(s.l1_norms - 1) <= tolerance) & ~s.fails_assumption1)[points]
+        selves = Rows.packed(points[in_facet], in_facet.astype(np.intp))
+        likeness = rows.fingerprints(n) + selves.fingerprints(n)
+        rows = extreme_generators(signed, rows, tied, likeness, s.duals[points], tolerance)
+    return anticlockwise(signed, rows)
 
 
 def cone_outlines(s: Solution) -> tuple[Indices, Indices]:
@@ -63,11 +71,15 @@ def cones_overlap(s: Solution, i: int, j: int) -> bool:
 
     It is decided from the cones' generators, in any dimension. Flat cones overlap nothing.
     """
+    return _overlap(s, i, j, NOISE)
+
+
+def _overlap(s: Solution, i: int, j: int, noise: float) -> bool:
     first, second = (signed_points(s, s.signed_neighbours(k)) for k in (i, j))
     n = len(s.points)
     if s.fails_assumption1[i % n] or s.fails_assumption1[j % n]:
         return False
-    return interiors_meet(first @ s.span.T, second @ s.span.T)
+    return interiors_meet(first @ s.span.T, second @ s.span.T, noise)
 
 
 def cone_intersection(s: Solution, i: int, j: int) -> Floats:
@@ -131,4 +143,7 @@ def compare_pair(s: Solution, i: int, j: int) -> PairVerdict:
     cones = "The cones overlap" if overlap else "The cones do not overlap"
     if overlap == (uses or used):
         return PairVerdict(*facts, "agree", f"{cones}, and {relation}, as Theorem 5 says.")
+    if _overlap(s, i, j, NOISE * (1e3 if overlap else 1e-3)) != overlap:
+        reason = "The assumptions so nearly fail here that rounding hides whether the cones overlap."
+        return PairVerdict(*facts, "not-applicable", reason)
     return PairVerdict(*facts, "disagree", f"{cones}, yet {relation}. That contradicts Theorem 5.")

@@ -4,10 +4,12 @@ import numpy as np
 
 from ..geometry.arrays import Indices
 from ..geometry.holes import Hole, Holes, find_holes
-from ..geometry.holes_boundary import Cover
+from ..geometry.holes_cover import Cover
 from ..geometry.holes_loops import IrregularBoundaryError
+from ..geometry.rows import Rows
 from .assumptions import AssumptionFails, point_names, require_dimension
 from .cones import (
+    LEAST_TOLERANCE,
     PairVerdict,
     compare_pair,
     cone_intersection,
@@ -50,23 +52,30 @@ def residual_holes(s: Solution, previous: Holes | None = None) -> Holes:
         )
     rows, tolerance = outline_rows(s), working_tolerance(s)
     # A repeated vertex is its twin's one neighbour, at a cost of exactly 1.
-    outer = s.l1_norms > np.where(rows.sizes == 1, 1 - tolerance, 1 + tolerance)
+    outer = s.l1_norms > np.where(rows.sizes == 1, 1 - tolerance, 1 + LEAST_TOLERANCE)
     try:
         return find_holes(Cover(s.points, rows, outer, tolerance), previous)
     except IrregularBoundaryError as error:
-        raise _blame(s, error.points) from None
+        raise _blame(s, rows, error.points) from None
 
 
-def _blame(s: Solution, near: Indices) -> AssumptionFails:
+def _blame(s: Solution, rows: Rows, near: Indices) -> AssumptionFails:
     n = len(s.points)
+    (rays,) = (rows.sizes[near] == 1).nonzero()
+    if rays.size:
+        parallel = np.union1d(near[rays], rows.take(near[rays]).values % n)
+        return AssumptionFails(
+            f"Assumption 1 fails for {point_names(parallel, n)}: each is a multiple of another point, so its "
+            "cone is a single ray, and the uncovered part of the sphere is not made of convex polygons.",
+            parallel,
+        )
     if (flat := near[s.fails_assumption1[near]]).size:
         return AssumptionFails(
             f"Assumption 1 fails for {point_names(flat, n)}: the cone there is flat, "
             "so the uncovered part of the sphere is not made of convex polygons.",
             flat,
         )
-    sources, targets = s.edges
-    near = np.union1d(near, sources[np.isin(targets % n, near)])
+    near = np.union1d(near, rows.owners[np.isin(rows.values % n, near)])
     tied = near[s.fails_assumption2[near]]
     offenders = tied if tied.size else near
     return AssumptionFails(
