@@ -31,3 +31,14 @@ def unit(vectors: Floats) -> Floats:
 def with_negatives(points: Floats) -> Floats:
     """X±: row i + n is the negative of row i."""
     return np.concatenate([points, -points])
+
+
+def missing_from(keys: NDArray[np.integer], others: NDArray[np.integer]) -> Indices:
+    """Where `keys` holds a value that `others` does not. Quick when there are few."""
+    if not len(others):
+        return np.arange(len(keys))
+    ours, theirs = np.sort(keys), np.sort(others)
+    missing = ours[theirs.take(np.searchsorted(theirs, ours), mode="clip") != ours]
+    if not len(missing):
+        return np.empty(0, dtype=np.intp)
+    return np.flatnonzero(missing.take(np.searchsorted(missing, keys), mode="clip") == keys)

@@ -104,7 +104,9 @@ class Polygons:
         after = self.successors[before]
         emitted = above.astype(np.intp) + crosses
         vertices = np.repeat(self.vertices, emitted, axis=0)
-        vertices[np.cumsum(emitted)[before] - 1] = _zero_crossings(self.vertices, heights, before, after, above)
+        vertices[np.cumsum(emitted)[before] - 1] = _zero_crossings(
+            self.vertices, heights, before, after, above
+        )
         sizes = np.add.reduceat(emitted, self.offsets[:-1])
         kept = np.flatnonzero(sizes)
         return Polygons.packed(vertices, sizes[kept]), kept
@@ -121,7 +123,9 @@ def clipped_segments(ends: Floats, heights: Floats) -> tuple[Floats, Indices]:
     return vertices.reshape(-1, 2, ends.shape[2]), kept
 
 
-def _zero_crossings(vertices: Floats, heights: Floats, first: Indices, second: Indices, above: Mask) -> Floats:
+def _zero_crossings(
+    vertices: Floats, heights: Floats, first: Indices, second: Indices, above: Mask
+) -> Floats:
     # Starting from the end above makes two polygons that share a side agree to the last bit.
     inner, outer = np.where(above[first], first, second), np.where(above[first], second, first)
     share = heights[inner] / (heights[inner] - heights[outer])

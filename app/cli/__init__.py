@@ -27,13 +27,16 @@ def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     if words and words[0] in _COMMANDS:
         name = words.pop(0)
-        parser = _Parser(prog=f"conescope {name}", description=f"{_COMMANDS[name][0].upper()}{_COMMANDS[name][1:]}.")
+        parser = _Parser(
+            prog=f"conescope {name}", description=f"{_COMMANDS[name][0].upper()}{_COMMANDS[name][1:]}."
+        )
     else:
         name = "window"
         parser = _Parser(
             prog="conescope",
             description="See why Sparse Subspace Clustering graphs are connected, or are not.",
-            epilog="commands:\n" + "\n".join(f"  conescope {each:<9} {job}" for each, job in _COMMANDS.items()),
+            epilog="commands:\n"
+            + "\n".join(f"  conescope {each:<9} {job}" for each, job in _COMMANDS.items()),
             formatter_class=argparse.RawDescriptionHelpFormatter,
         )
     command = importlib.import_module(f"{__name__}.{name}")

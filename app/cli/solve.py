@@ -17,7 +17,9 @@ from . import SOURCE_HELP
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("source", metavar="SOURCE", help=SOURCE_HELP)
-    parser.add_argument("--json", action="store_true", help="print JSON, which is also what a .json FILE gets")
+    parser.add_argument(
+        "--json", action="store_true", help="print JSON, which is also what a .json FILE gets"
+    )
     parser.add_argument("-o", "--output", type=Path, metavar="FILE", help="write to FILE")
     parser.add_argument(
         "--tolerance",
@@ -76,5 +78,7 @@ def _table(solution: Solution) -> str:
     ]
     for point, (label, status, norm, neighbours) in enumerate(rows):
         shown = f"{norm:.6g}" if neighbours else "-"
-        lines.append(f"{point:>7}  {label:>9}  {status:<11} {shown:>11}  {' '.join(map(str, neighbours))}".rstrip())
+        lines.append(
+            f"{point:>7}  {label:>9}  {status:<11} {shown:>11}  {' '.join(map(str, neighbours))}".rstrip()
+        )
     return "\n".join(lines)

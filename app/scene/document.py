@@ -68,7 +68,9 @@ class Scene:
             raise ValueError(f"coordinates must be numbers no larger than {LARGEST_COORDINATE:g}")
         if self.selection and not 0 <= min(self.selection) <= max(self.selection) < 2 * count:
             raise ValueError("the selection names a point that does not exist")
-        if self.layout is not None and not (self.layout.shape == (count, 2) and np.abs(self.layout).max() < 1e6):
+        if self.layout is not None and not (
+            self.layout.shape == (count, 2) and np.abs(self.layout).max() < 1e6
+        ):
             raise ValueError("the layout must have two numbers, each below a million, for each point")
         possible = views_for(self.dimension)
         shown = tuple(view for view in possible if view in self.views)

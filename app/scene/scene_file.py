@@ -1,7 +1,6 @@
 """Scenes as versioned JSON, exact to the last bit."""
 
 import re
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -17,11 +16,10 @@ SCENE_SUFFIX = ".json"
 LARGEST_FILE = 512 * 2**20
 
 
-@dataclass(frozen=True)
-class _Envelope:
+class _Envelope(msgspec.Struct):
     format: str = ""
     version: int = 0
-    scene: msgspec.Raw = field(default_factory=msgspec.Raw)
+    scene: msgspec.Raw = msgspec.Raw()
 
 
 def encode_scene(scene: Scene) -> bytes:

@@ -39,7 +39,9 @@ def load_source(source: str | os.PathLike[str]) -> Scene:
         if str(source).lower() in preset_names():
             return load_preset(str(source).lower())
         if not path.suffix and not os.path.exists(path):
-            raise ValueError(f"There is no file or preset called {source}. `conescope presets` lists the presets.")
+            raise ValueError(
+                f"There is no file or preset called {source}. `conescope presets` lists the presets."
+            )
     return load_scene(path) if is_scene_file(path) else Scene.of(read_points(path), title=path.stem)
 
 

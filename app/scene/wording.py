@@ -17,14 +17,16 @@ def sizes(solution: Solution) -> list[str]:
     ]
 
 
-def failed_assumptions(solution: Solution) -> list[str]:
+def failed_assumptions(solution: Solution) -> dict[int, str]:
     masks = (solution.fails_assumption1, solution.fails_assumption2)
-    return [
-        f"Assumption {number} fails for {counted(int(mask.sum()), 'point')}"
+    return {
+        number: f"Assumption {number} fails for {counted(int(mask.sum()), 'point')}"
         for number, mask in enumerate(masks, start=1)
         if mask.any()
-    ]
+    }
 
 
 def summary(solution: Solution) -> str:
-    return " ".join(f"{sentence}." for sentence in (", ".join(sizes(solution)), *failed_assumptions(solution)))
+    return " ".join(
+        f"{sentence}." for sentence in (", ".join(sizes(solution)), *failed_assumptions(solution).values())
+    )

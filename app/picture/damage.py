@@ -1,0 +1,106 @@
+"""Which parts of the page differ between two pictures, so that a drag repaints only those."""
+
+from collections import defaultdict
+from dataclasses import fields
+from itertools import zip_longest
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...geometry.arrays import Floats, dots, missing_from
+from .lens import Box, Lens
+from .page import overhang
+from .primitives import Item, Picture, Segments, Surface
+
+_Prints = NDArray[np.uint64]
+_WEIGHTS = np.random.default_rng(0).integers(2**64, size=14, dtype=np.uint64)
+_FINGERPRINTS: WeakKeyDictionary[Item, _Prints] = WeakKeyDictionary()
+_SMALL = 400  # with more changes than this, the elements have probably only shifted along
+
+
+def damaged_boxes(before: Picture, after: Picture, lens: Lens, also: Floats) -> list[Box]:
+    """Boxes that hold every difference between the pictures' items, and the (k, 4) boxes `also`."""
+    if _setting(before) != _setting(after) or lens.surface is Surface.MAP:
+        return [lens.page]
+    batches: defaultdict[tuple[object, ...], tuple[list[Item], list[Item]]] = defaultdict(lambda: ([], []))
+    for which, picture in enumerate((before, after)):
+        for item in picture.items:
+            batches[_pen(item)][which].append(item)
+    boxes = [also]
+    for old, new in batches.values():
+        for first, second in zip_longest(old, new):
+            boxes += [_bounds(item, after, lens) for item in _differences(first, second) if len(item)]
+    return _covering(np.concatenate(boxes), lens)
+
+
+def _setting(picture: Picture) -> tuple[object, ...]:
+    fog_radius = picture.fog_radius if picture.surface is Surface.SPACE else None
+    return picture.surface, picture.theme, picture.guides, picture.far_side, fog_radius
+
+
+def _pen(item: Item) -> tuple[object, ...]:
+    values = (getattr(item, field.name) for field in fields(item))
+    return type(item), *(value for value in values if isinstance(value, float | int))
+
+
+def _fingerprints(item: Item) -> _Prints:
+    if item not in _FINGERPRINTS:
+        colours = item.colours[:1] if item.one_colour else item.colours
+        shape = np.ascontiguousarray(item.vertices).view(np.uint32) @ _WEIGHTS[:6]
+        shape *= shape >> np.uint64(29) | np.uint64(1)
+        if isinstance(item, Segments):
+            shape[1::2] *= np.uint64(3)  # an arrow is not its reverse
+        tint = np.ascontiguousarray(colours).view(np.uint32) @ _WEIGHTS[6:]
+        _FINGERPRINTS[item] = item.reduced(np.add, shape) + tint
+    return _FINGERPRINTS[item]
+
+
+def _differences(first: Item | None, second: Item | None) -> list[Item]:
+    if first is second:
+        return []
+    if first is None or second is None:
+        return [item for item in (first, second) if item is not None]
+    old, new = _fingerprints(first), _fingerprints(second)
+    if len(old) == len(new) and len(changed := np.flatnonzero(old != new)) < _SMALL:
+        return [first.take(changed), second.take(changed)] if len(changed) else []
+    return [first.take(missing_from(old, new)), second.take(missing_from(new, old))]
+
+
+def _bounds(item: Item, picture: Picture, lens: Lens) -> Floats:
+    page = lens.project(item.vertices)
+    low, high = item.reduced(np.minimum, page), item.reduced(np.maximum, page)
+    reach = np.full(len(item), overhang(item))
+    if lens.surface is Surface.GLOBE:
+        # A patch of the sphere rises above its corners by less than a third of its diameter squared.
+        reach += dots(high - low, high - low) / lens.scale / 3
+    elif not lens.visible(item.vertices).all():
+        return np.array([lens.page])
+    boxes = np.hstack([low[:, :2] - reach[:, None], high[:, :2] + reach[:, None]])
+    return boxes[high[:, 2] >= -1e-6] if lens.surface is Surface.GLOBE and not picture.far_side else boxes
+
+
+def _covering(boxes: Floats, lens: Lens) -> list[Box]:
+    """One box or, since x and −x change together, two."""
+    boxes = np.clip(boxes, 0, (lens.width, lens.height) * 2)
+    boxes = boxes[(boxes[:, 2] > boxes[:, 0]) & (boxes[:, 3] > boxes[:, 1])]
+    if not len(boxes):
+        return []
+    whole = _union(boxes)
+    axis = int(whole[3] - whole[1] > whole[2] - whole[0])
+    early = boxes[:, axis] + boxes[:, axis + 2] < whole[axis] + whole[axis + 2]
+    if early.any() and not early.all():
+        halves = [_union(boxes[early]), _union(boxes[~early])]
+        if _area(halves[0]) + _area(halves[1]) < _area(whole) / 2:
+            return halves
+    return [whole]
+
+
+def _union(boxes: Floats) -> Box:
+    left, top = boxes[:, :2].min(axis=0).tolist()
+    right, bottom = boxes[:, 2:].max(axis=0).tolist()
+    return left, top, right, bottom
+
+
+def _area(box: Box) -> float:
+    return (box[2] - box[0]) * (box[3] - box[1])

@@ -1,0 +1,129 @@
+"""Where points go when they are dragged, nudged or placed in a view."""
+
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+import numpy as np
+
+from ...geometry.arrays import Floats, Indices, lengths, unit
+from ...geometry.sphere import turned_with
+from ..scene import edits
+from ..scene.document import Scene, View
+from .guides import grid_step
+from .lens import Lens
+from .primitives import Picture, Surface, in_space
+
+_END_ON = 0.02  # the sine of the least angle at which a line can be dragged along
+
+
+class Constraint(StrEnum):
+    PLANE = "plane"
+    RAY = "ray"
+    SPHERE = "sphere"
+    X = "x"
+    Y = "y"
+    Z = "z"
+
+
+@dataclass(frozen=True)
+class Handling:
+    constraint: Constraint = Constraint.PLANE
+    snap_to_grid: bool = False
+    snap_to_unit_length: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Grip:
+    """A hold on one node of a view, which takes the other selected points with it."""
+
+    scene: Scene
+    view: View
+    picture: Picture
+    node: int
+    handling: Handling
+
+    def pulled_to(self, lens: Lens, spot: Floats) -> Scene:
+        """The scene with the node under the spot, as nearly as its constraint allows."""
+        scene, start = self.scene, self.picture.nodes[self.node]
+        rows, signs = self._held()
+        if self.view is View.GRAPH:
+            assert scene.layout is not None
+            layout = scene.layout.copy()
+            layout[rows] += (lens.on_plane(spot, start) - start)[:2]
+            return replace(scene, layout=np.clip(layout, -1e5, 1e5))
+        held = in_space(scene.points[rows] * signs)
+        point = in_space(scene.signed_point(self.node))
+        constraint = Constraint.SPHERE if self.view is View.SPHERE else self.handling.constraint
+        if constraint is Constraint.SPHERE:
+            radius = float(lengths(start))
+            if not radius:
+                return scene
+            far = (
+                lens.surface is not Surface.MAP
+                and start @ lens.sight_line(lens.project(start))[1] < -1e-9 * radius
+            )
+            direction = lens.on_sphere(spot, radius, bool(far))[0]
+            held = turned_with(held, unit(point), direction) if direction.any() else held
+        elif constraint is Constraint.RAY:
+            travel = _travel(lens, spot, point, unit(point))
+            held = held * (1 + travel / lengths(point)) if point.any() else held
+        else:
+            if constraint is Constraint.PLANE:
+                free, target = np.ones(3, dtype=bool), lens.on_plane(spot, point)
+            else:
+                axis = np.eye(3)["xyz".index(constraint)]
+                free, target = axis > 0, point + axis * _travel(lens, spot, point, axis)
+            target = np.where(free, _on_grid(target, lens, self.handling), point)
+            held = np.where(free, held - point + target, held)
+        if self.handling.snap_to_unit_length and self.view is View.SPACE:
+            held = unit(held)
+        return edits.moved(scene, rows, held[:, : scene.dimension] * signs)
+
+    def nudged(self, lens: Lens, shift: Floats) -> Scene:
+        """The scene with the node moved a little, in the direction of `shift` on the page."""
+        start = lens.project(self.picture.nodes[self.node])[:2]
+        if self.handling.snap_to_grid and self.view is View.SPACE:
+            shift = unit(shift) * grid_step(lens) * lens.scale
+        return self.pulled_to(lens, start + shift)
+
+    def _held(self) -> tuple[Indices, Floats]:
+        """The rows that move, and the sign with which each is held."""
+        count = len(self.scene.points)
+        held = np.array([self.node, *self.scene.selection]) % len(self.picture.nodes)
+        rows, first = np.unique(held % count, return_index=True)
+        return rows, np.where(held[first] < count, 1.0, -1.0)[:, None]
+
+
+def placed_at(scene: Scene, view: View, lens: Lens, spot: Floats, handling: Handling) -> Floats | None:
+    """The point that a click adds, if any. In 3D it lies on the sphere of the points' typical length."""
+    length = scene.typical_length()
+    if view is View.SPHERE:
+        direction, inside = lens.on_sphere(spot)
+        if not direction.any() or not (inside or scene.dimension == 2):
+            return None
+        position = direction * (1.0 if handling.snap_to_unit_length else length)
+    elif view is View.SPACE:
+        direction, inside = lens.on_sphere(spot, length)
+        on_ball = inside and scene.dimension == 3
+        position = _on_grid(
+            direction * length if on_ball else lens.on_plane(spot, np.zeros(3)), lens, handling
+        )
+        position = unit(position) if handling.snap_to_unit_length else position
+    else:
+        return None
+    return position[: scene.dimension]
+
+
+def _on_grid(position: Floats, lens: Lens, handling: Handling) -> Floats:
+    if not handling.snap_to_grid:
+        return position
+    step = grid_step(lens)
+    # Through text, so that three steps of 0.1 are the 0.3 that a person would type.
+    return np.array([float(f"{value:.14g}") for value in np.round(position / step) * step])
+
+
+def _travel(lens: Lens, spot: Floats, start: Floats, direction: Floats) -> float:
+    """How far along a line its closest approach to the line of sight is; 0 for a line seen end on."""
+    position, towards = lens.sight_line(spot)
+    across = direction - (direction @ towards) * towards
+    return float((position - start) @ across / (across @ across)) if across @ across > _END_ON**2 else 0.0

@@ -1,0 +1,185 @@
+"""The selection in numbers and plain words."""
+
+import html
+
+import numpy as np
+from PySide6.QtWidgets import QWidget
+
+from ...geometry.arrays import lengths
+from ...solver.regions import Hole, Holes, compare_pair
+from ...solver.solution import Solution
+from ..picture.compose import Frame
+from ..picture.guides import number_text
+from ..picture.theme import Theme, hex_code
+from ..scene import edits
+from ..scene.document import View
+from ..scene.style import Layer
+from ..scene.wording import counted
+from .session import Session
+from .widgets import TextPanel
+
+_MOST_TERMS = 12
+_MOST_CORNERS = 40
+
+
+class Inspector(TextPanel):
+    def __init__(self, parent: QWidget, session: Session) -> None:
+        super().__init__(parent)
+        self.session = session
+        self.linkActivated.connect(self._follow)
+        session.frame_changed.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        self.setText(_description(self.session.frame, self.session.theme))
+
+    def _follow(self, index: str) -> None:
+        if self.session.frame.scene.points.shape == self.session.scene.points.shape:
+            self.session.look(edits.selected(self.session.scene, (int(index),)))
+
+
+def _description(frame: Frame, theme: Theme) -> str:
+    scene, study = frame.scene, frame.study
+    if not len(scene.points):
+        return "There are no points yet. Click in a view to add one."
+    if study is None:
+        return "The points are not solved yet."
+    if len(scene.selection) == 1:
+        return _point(study.solution, scene.selection[0])
+    if len(scene.selection) == 2:
+        return _pair(study.solution, scene.selection, theme)
+    if scene.selection:
+        points = counted(len(scene.selected_rows()), "point")
+        return f"<b>{points} selected.</b><p>Drag one to move them all.</p>"
+    advice = (
+        "<p>Select a point to see how the others make it.</p>"
+        "<p>Shift-click a second point to try Theorem&nbsp;5 on the pair.</p>"
+    )
+    drawn = scene.dimension == 3 and View.SPHERE in frame.pictures and scene.shows(Layer.HOLES)
+    if not (drawn and scene.cones_to_sphere == 1 and isinstance(study.holes, Holes)):
+        return advice
+    chosen = study.holes.containing(np.array(scene.hole)) if scene.hole else None
+    if chosen is not None:
+        return _hole(study.holes[chosen])
+    holes, share = counted(len(study.holes), "residual hole"), study.holes.areas.sum() / (4 * np.pi)
+    return (
+        f"{advice}<p>The triangles leave {holes}, {share:.1%} of the sphere."
+        f"{' Click one for its angles and area.' * bool(len(study.holes))}</p>"
+    )
+
+
+def _symbol(index: int, count: int) -> str:
+    return f"{'−' * (index >= count)}<b>x</b><sub>{index % count + 1}</sub>"
+
+
+def _link(index: int, count: int, shown: int | None = None) -> str:
+    text = _symbol(index if shown is None else shown, count)
+    return f'<a href="{index}" style="text-decoration: none">{text}</a>'
+
+
+def _listed(texts: list[str], total: int, separator: str = ", ") -> str:
+    return separator.join(texts) + f" … ({total - len(texts):,} more)" * (total > len(texts))
+
+
+def _table(rows: list[tuple[str, ...]]) -> str:
+    cells = ("".join(f'<td style="padding-right: 12px">{cell}</td>' for cell in row) for row in rows)
+    return f'<table style="margin-top: 8px">{"".join(f"<tr>{row}</tr>" for row in cells)}</table>'
+
+
+def _point(solution: Solution, index: int) -> str:
+    count, dimension = solution.points.shape
+    row, sign = index % count, -1 if index >= count else 1
+    name, point = _symbol(index, count), sign * solution.points[row]
+    coordinates = _listed([number_text(value) for value in point[:6]], dimension)
+    facts: list[tuple[str, ...]] = [
+        ("Position", f"({coordinates})"),
+        ("Length", number_text(float(lengths(point)))),
+    ]
+    heading = name
+    if degree := int(solution.degrees[row]):
+        start = int(solution.degrees[:row].sum())
+        span = slice(start, start + min(degree, _MOST_TERMS))
+        terms = [
+            f"{'−' if value < 0 else '+'}&nbsp;{abs(value):.3g}&nbsp;"
+            f"{_link(column + count * (value < 0), count, column)}"
+            for column, value in zip(
+                solution.neighbours(row)[:_MOST_TERMS].tolist(),
+                (sign * solution.coefficients.data[span]).tolist(),
+                strict=True,
+            )
+        ]
+        heading += " = " + _listed(terms, degree, " ").removeprefix("+&nbsp;")
+        norm = float(solution.l1_norms[row])
+        facts += [("‖<b>a</b>‖<sub>1</sub>", f"{number_text(norm)}, the least possible")]
+        facts += [("β", f"{number_text(1 / norm)}; the ray exits at β{name if sign > 0 else f'({name})'}")]
+    sources, targets = solution.edges
+    hits = np.flatnonzero((targets == row) | (targets == row + count))
+    users = [_link(int(sources[hit] + count * (targets[hit] != index)), count) for hit in hits[:_MOST_TERMS]]
+    facts += [("Used&nbsp;by", _listed(users, len(hits)) or "no point")]
+    facts += [("Component", f"{solution.labels[row] + 1} of {solution.n_components:,}")]
+    return f'<span style="font-size: large">{heading}</span>{_table(facts)}<p>{_status(solution, row)}</p>'
+
+
+def _status(solution: Solution, row: int) -> str:
+    status, degree = solution.status[row], int(solution.degrees[row])
+    if status == "origin":
+        return "It is at the origin, so it has no neighbours and is nobody’s neighbour."
+    if status == "unreachable":
+        return "It lies outside the span of the other points, so no combination of them makes it."
+    sentences = []
+    if status == "tie":
+        sentences.append(
+            "<b>A tie:</b> several combinations are equally good, so Assumption&nbsp;2 fails. "
+            f"All {degree:,} points that any of them uses count as neighbours."
+        )
+    if solution.fails_assumption1[row]:
+        sentences.append(
+            "Its ray leaves through a face smaller than a facet, so <b>Assumption&nbsp;1 fails</b>."
+        )
+    if not sentences:
+        where = "outside" if solution.l1_norms[row] > 1 else "within"
+        sentences.append(
+            f"This combination is the only best one. The point lies {where} the polytope of the others."
+        )
+    return " ".join(sentences)
+
+
+def _pair(solution: Solution, pair: tuple[int, ...], theme: Theme) -> str:
+    verdict = compare_pair(solution, *pair)
+    first, second = (
+        f'<span style="color: {hex_code(colour)}">●</span>&nbsp;{_symbol(index, len(solution.points))}'
+        for index, colour in zip(pair, (theme.focus, theme.partner), strict=True)
+    )
+    outcomes = {
+        "agree": "They agree.",
+        "same-cone": "The same-cone exception.",
+        "not-applicable": "The theorem does not apply.",
+        "disagree": "They disagree.",
+    }
+    answers = [
+        ("The cones overlap", "<b>yes</b>" if verdict.overlap else "<b>no</b>", "<i>geometry</i>"),
+        ("One is the other’s neighbour", "<b>yes</b>" if verdict.neighbours else "<b>no</b>", "<i>LP</i>"),
+    ]
+    return (
+        f'<span style="font-size: large">Theorem 5 for {first} and {second}</span>{_table([*answers])}'
+        f"<p><b>{outcomes[verdict.outcome]}</b> {html.escape(verdict.explanation)}</p>"
+    )
+
+
+def _hole(hole: Hole) -> str:
+    exterior = float(np.sum(np.pi - hole.angles))
+    corners: list[tuple[str, ...]] = [
+        (f"({', '.join(f'{value:.3f}' for value in corner)})".replace("-", "−"), f"{angle:.1f}°")
+        for corner, angle in zip(hole.corners[:_MOST_CORNERS], np.degrees(hole.angles), strict=False)
+    ]
+    facts: list[tuple[str, ...]] = [
+        ("Area", f"{number_text(hole.area, 5)}, or {hole.area / (4 * np.pi):.2%} of the sphere"),
+        (
+            "Gauss–Bonnet",
+            f"2π − Σ exterior angles<br>= 2π − {exterior:.5f} = {number_text(2 * np.pi - exterior, 5)}",
+        ),
+    ]
+    return (
+        f'<span style="font-size: large">Residual hole, {counted(len(hole.corners), "corner")}</span>'
+        f"{_table(facts)}{_table([('<i>Corner</i>', '<i>Interior angle</i>'), *corners])}"
+        "<p>Click the hole again to put a point in it.</p>"
+    )

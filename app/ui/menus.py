@@ -1,0 +1,88 @@
+"""Where each action stands in the menus and the toolbar."""
+
+from collections.abc import Iterable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QLabel, QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
+
+from ..scene.sources import load_preset, preset_names
+from .widgets import styled, tool_button, with_tip
+
+if TYPE_CHECKING:
+    from .window import Window
+
+Entry = QAction | QMenu | str | None  # text is a caption, and None a separator
+
+
+def build_menus(window: "Window") -> None:
+    do = window.commands
+    presets = _presets_menu(window)
+    menus: dict[str, list[Entry]] = {
+        "&File": [
+            *(do.new_3d, do.new_2d, do.random, presets, None),
+            *(do.open, do.recover, None, do.save, do.save_as, None, do.quit),
+        ],
+        "&Edit": [
+            *(do.undo, do.redo, None, do.add, do.delete, None),
+            *(do.perturb, do.normalise, do.normalise_selected, None),
+            *(do.select_all, do.select_none, do.select_component),
+            *(do.select_next, do.select_previous, do.select_another),
+        ],
+        "&Drag": [*do.constraints.values(), None, do.snap_to_grid, do.snap_to_unit],
+        "&View": [
+            *(*do.views.values(), None, do.fit, do.zoom_in, do.zoom_out, None),
+            *(do.perspective, do.flat_map, do.transition, do.lay_out, None),
+            *(dock.toggleViewAction() for dock in window.docks),
+            *(None, do.dark),
+        ],
+        "&Help": [do.controls, do.about],
+    }
+    for title, entries in menus.items():
+        menu = window.menuBar().addMenu(title)
+        for entry in entries:
+            if isinstance(entry, QAction):
+                menu.addAction(entry)
+            elif isinstance(entry, QMenu):
+                menu.addMenu(entry)
+            else:
+                menu.addSeparator()
+
+    toolbar = window.addToolBar("Tools")
+    toolbar.setMovable(False)
+    toolbar.toggleViewAction().setVisible(False)
+    _fill(toolbar, [presets, do.random, None, do.undo, do.redo, None, "Drag", *do.constraints.values(), None])
+    _fill(toolbar, ["Snap", do.snap_to_grid, do.snap_to_unit, None, do.perturb, do.normalise])
+    spring = QWidget(toolbar)
+    spring.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+    toolbar.addWidget(spring)
+    _fill(toolbar, ["Views", *do.views.values()])
+
+
+def _fill(toolbar: QToolBar, entries: Iterable[Entry]) -> None:
+    for entry in entries:
+        if isinstance(entry, QAction):
+            toolbar.addAction(entry)
+        elif isinstance(entry, QMenu):
+            button = tool_button(f"{entry.title().replace('&', '')} ▾", entry.toolTip())
+            button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+            button.setMenu(entry)
+            toolbar.addWidget(button)
+        elif entry:
+            toolbar.addWidget(styled(QLabel(f"{entry}:"), "caption"))
+        else:
+            toolbar.addSeparator()
+
+
+def _presets_menu(window: "Window") -> QMenu:
+    menu = with_tip(QMenu("&Presets", window), "Ready-made scenes")
+
+    def fill() -> None:
+        if menu.isEmpty():
+            for name in preset_names():
+                scene = load_preset(name)
+                menu.addAction(scene.title, partial(window.documents.start, scene))
+
+    menu.aboutToShow.connect(fill)
+    return menu

@@ -1,0 +1,111 @@
+"""One view of the scene: its title bar, its canvas and the notes laid over it."""
+
+import html
+import time
+from dataclasses import replace
+
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QHBoxLayout, QToolButton, QVBoxLayout, QWidget
+
+from ..picture.lens import fitted
+from ..picture.primitives import Item, Markers, Picture
+from ..scene.document import View
+from .canvas import Canvas
+from .gestures import Gestures
+from .session import Session
+from .widgets import ElidedLabel, rich_label, styled
+
+VIEW_NAMES = {
+    View.SPACE: "Space",
+    View.SPHERE: "Sphere",
+    View.PROJECTION: "Projection",
+    View.GRAPH: "Graph",
+    View.MATRIX: "Matrix",
+}
+
+_FADE_INTERVAL_MS = 60
+
+
+class ViewPanel(QWidget):
+    perturb_requested = Signal()
+
+    def __init__(self, parent: QWidget, session: Session, view: View, actions: list[QAction]) -> None:
+        super().__init__(parent)
+        self.session, self.view = session, view
+        self.canvas = Canvas(self)
+        self.canvas.setAccessibleName(f"{VIEW_NAMES[view]} view")
+        self.canvas.setMinimumSize(160, 160)
+        self.gestures = Gestures(self.canvas, session, view)
+        self.notes = styled(rich_label(self.canvas), "note")
+        self.notes.linkActivated.connect(self.perturb_requested)
+        self._title = styled(ElidedLabel(self), "heading")
+        fit = QAction("Fit", self, toolTip="Bring the whole picture into view")
+        fit.triggered.connect(self.fit)
+        self._buttons = {action: QToolButton(self, autoRaise=True) for action in (*actions, fit)}
+
+        bar = QHBoxLayout()
+        bar.setContentsMargins(10, 2, 4, 2)
+        bar.setSpacing(2)
+        bar.addWidget(self._title, 1)
+        for action, button in self._buttons.items():
+            button.setDefaultAction(action)
+            button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+            action.visibleChanged.connect(
+                lambda action=action, button=button: button.setVisible(action.isVisible())
+            )
+            button.setVisible(action.isVisible())
+            bar.addWidget(button)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        column.addLayout(bar)
+        column.addWidget(self.canvas, 1)
+        overlay = QVBoxLayout(self.canvas)
+        overlay.setContentsMargins(6, 6, 6, 6)
+        overlay.addStretch(1)
+        overlay.addWidget(self.notes)
+
+        self._fade_timer = QTimer(self, singleShot=True, interval=_FADE_INTERVAL_MS)
+        self._fade_timer.timeout.connect(self.refresh)
+        session.frame_changed.connect(self.refresh)
+        session.camera_changed.connect(self.refresh)
+        self.gestures.hover_changed.connect(self.refresh)
+
+    def fit(self) -> None:
+        if picture := self.session.frame.pictures.get(self.view):
+            self.session.set_camera(self.view, fitted(self.session.scene.camera(self.view), picture))
+
+    def refresh(self) -> None:
+        session = self.session
+        picture = session.frame.pictures.get(self.view)
+        if picture is None:
+            return
+        camera = session.scene.camera(self.view)
+        if camera.radius is None and session.frame.scene.points is session.scene.points:
+            # From here on the camera holds still, however far a point is dragged.
+            self.fit()
+            return
+        now = time.monotonic()
+        session.emphasis.expire(now)
+        passing = [*session.emphasis.items(picture, now), *self._hover_ring(picture)]
+        self.canvas.display(
+            replace(picture, items=(*picture.items, *passing)) if passing else picture, camera
+        )
+        if session.emphasis:
+            self._fade_timer.start()
+        circle = self.view is View.SPHERE and session.frame.scene.dimension == 2
+        self._title.setText("Circle" if circle else VIEW_NAMES[self.view])
+        self._show_notes(picture.notes)
+
+    def _hover_ring(self, picture: Picture) -> list[Item]:
+        node = self.gestures.hovered
+        if node is None or node >= len(picture.nodes):
+            return []
+        return [Markers(picture.nodes[node][None], 10.5, ring=True, colours=picture.theme.grey(0.5))]
+
+    def _show_notes(self, notes: tuple[str, ...]) -> None:
+        offer = ' <a href="perturb">Perturb the points…</a>' * any("Assumption" in note for note in notes)
+        self.notes.setText("<br>".join(map(html.escape, notes)) + offer)
+        self.notes.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents, not offer)
+        self.notes.setVisible(bool(notes))

@@ -1,0 +1,148 @@
+"""The main window: the views, the panels beside them, and the scene that they all show."""
+
+import html
+from pathlib import Path
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QSplitter, QTabWidget, QVBoxLayout, QWidget
+
+from ..picture.theme import Theme
+from ..scene.document import Scene, View
+from ..scene.sources import ASSETS
+from .actions import Actions
+from .appearance import dress, preferred_theme, remember_theme
+from .checks_panel import ChecksPanel
+from .documents import Documents
+from .inspector import Inspector
+from .layers_panel import LayersPanel
+from .menus import build_menus
+from .points_table import PointsTable
+from .session import Session
+from .status_line import StatusLine
+from .view_panel import ViewPanel
+from .widgets import rich_label, scrolling, styled
+from .worker import Worker
+
+_HINT = "Drag a point and watch the graph follow. Click empty space to add one; drag it to {}."
+_PANEL_WIDTH = 320
+
+
+class Window(QMainWindow):
+    def __init__(self, scene: Scene, path: Path | None = None) -> None:
+        super().__init__()
+        self.session = Session(self, scene, preferred_theme())
+        self.documents = Documents(self, self.session)
+        self.commands = Actions(self)
+        self.setWindowIcon(QIcon(str(ASSETS / "icon.svg")))
+        self.setAcceptDrops(True)
+        self.status = StatusLine(self, self.session)
+        self.setStatusBar(self.status)
+        self._build_views()
+        self._build_docks()
+        build_menus(self)
+        dress(self, self.session.theme)
+        self.resize(self.screen().availableSize().boundedTo(QSize(1360, 820)))
+        self.resizeDocks(self.docks, [_PANEL_WIDTH] * 2, Qt.Orientation.Horizontal)
+        self.resizeDocks(self.docks, [38, 62], Qt.Orientation.Vertical)
+        self.session.scene_changed.connect(self._follow_scene)
+        self.session.load(scene, path)
+        self.active_panel().canvas.setFocus()
+
+    def _build_views(self) -> None:
+        do = self.commands
+        own_actions = {
+            View.SPACE: [do.perspective],
+            View.SPHERE: [do.transition, do.flat_map],
+            View.PROJECTION: [do.perspective],
+            View.GRAPH: [do.lay_out],
+        }
+        self.banner = styled(rich_label(self), "banner")
+        self._rows = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        self._upper, self._lower = (QSplitter(self._rows, childrenCollapsible=False) for _ in range(2))
+        self.panels = {
+            view: ViewPanel(self._upper, self.session, view, own_actions.get(view, [])) for view in View
+        }
+        for panel in self.panels.values():
+            panel.perturb_requested.connect(do.perturb.trigger)
+        self._arranged: tuple[View, ...] = ()
+        centre = QWidget(self)
+        column = QVBoxLayout(centre)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        column.addWidget(self.banner)
+        column.addWidget(self._rows, 1)
+        self.setCentralWidget(centre)
+
+    def _build_docks(self) -> None:
+        self.inspector = Inspector(self, self.session)
+        self.layers = LayersPanel(self, self.session)
+        self.points = PointsTable(self, self.session, [self.commands.add, self.commands.delete])
+        self.checks = ChecksPanel(self, self.session)
+        self.tabs = QTabWidget(self, documentMode=True)
+        self.tabs.addTab(scrolling(self.layers), "&Layers")
+        self.tabs.addTab(self.points, "&Points")
+        self.tabs.addTab(scrolling(self.checks), "&Checks")
+        self.docks = []
+        for title, content in (("Inspector", scrolling(self.inspector)), ("Scene", self.tabs)):
+            dock = QDockWidget(title, self)
+            dock.setWidget(content)
+            dock.setMinimumWidth(240)
+            self.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, dock)
+            self.docks.append(dock)
+
+    def open_panels(self) -> list[ViewPanel]:
+        return [self.panels[view] for view in self.session.scene.views]
+
+    def active_panel(self) -> ViewPanel:
+        """The view that has the keyboard, or else the first."""
+        panels = self.open_panels()
+        return next((panel for panel in panels if panel.canvas is self.focusWidget()), panels[0])
+
+    def fit_views(self) -> None:
+        for panel in self.open_panels():
+            panel.fit()
+
+    def set_theme(self, theme: Theme) -> None:
+        remember_theme(theme)
+        dress(self, theme)
+        self.session.set_theme(theme)
+
+    def _follow_scene(self) -> None:
+        scene = self.session.scene
+        self.setWindowTitle(f"{self.documents.name.replace('[*]', '[*][*]')}[*] – conescope")
+        self.setWindowModified(self.session.modified)
+        hint = _HINT.format("pan" if scene.dimension < 3 else "turn the view")
+        self.banner.setText(html.escape(scene.description or hint))
+        if scene.views != self._arranged:
+            self._arrange(scene.views)
+
+    def _arrange(self, views: tuple[View, ...]) -> None:
+        """Side by side, or in two rows from three views up."""
+        self._arranged = views
+        for view, panel in self.panels.items():
+            row = self._lower if view in views[2:] else self._upper
+            if view in views:
+                row.addWidget(panel)
+            panel.setVisible(view in views)
+        self._lower.setVisible(len(views) > 2)
+        for splitter in (self._rows, self._upper, self._lower):
+            splitter.setSizes([10_000] * splitter.count())
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.documents.open(
+            Path(next(url for url in event.mimeData().urls() if url.isLocalFile()).toLocalFile())
+        )
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self.documents.may_discard():
+            event.ignore()
+            return
+        self.commands.animation.stop()
+        self.documents.close()
+        for worker in self.findChildren(Worker):
+            worker.close()

@@ -1,0 +1,92 @@
+"""Drawing an abstract graph in the plane, so that distances follow path lengths."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from .arrays import Floats, Indices, lengths
+from .polygons import ranks_within
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+_RING_SIZE = 4  # components up to this size are simply drawn as rings
+_PIVOTS = 12
+_MOST_RELAXED = 400
+_RELAXATIONS = 80
+_GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
+
+
+def graph_layout(sources: Indices, targets: Indices, labels: Indices) -> Floats:
+    """(n, 2) positions within the unit square about the origin, each component in a place of its own."""
+    from scipy.sparse import csr_array
+
+    order = np.argsort(labels, kind="stable")
+    place = np.argsort(order)
+    sizes = np.bincount(labels)
+    graph = csr_array((np.ones(len(sources)), (place[sources], place[targets])), shape=(len(labels),) * 2)
+    turn = 2 * np.pi * ranks_within(sizes) / np.repeat(sizes, sizes)
+    local = np.column_stack([np.cos(turn), np.sin(turn)]) * np.repeat(sizes > 1, sizes)[:, None]
+    ends = np.cumsum(sizes)
+    for component in np.flatnonzero(sizes > _RING_SIZE):
+        members = slice(ends[component] - sizes[component], ends[component])
+        local[members] = _connected_layout(graph[members, members])
+    radii = np.sqrt(sizes)
+    positions = (local * radii[labels[order], None] + _packed(radii + 0.15 * radii.max())[labels[order]])[
+        place
+    ]
+    positions -= (positions.min(axis=0) + positions.max(axis=0)) / 2
+    return np.asarray(positions / (np.abs(positions).max() or 1.0))
+
+
+def _packed(radii: Floats) -> Floats:
+    """Centres for discs set in rows, the largest first."""
+    centres = np.empty((len(radii), 2))
+    row_width = 2 * np.sqrt(np.sum(radii**2))
+    left = top = height = 0.0
+    for disc in np.argsort(-radii, kind="stable").tolist():
+        if left >= row_width:
+            left, top, height = 0.0, top - height, 0.0
+        height = height or 2 * radii[disc]
+        centres[disc] = left + radii[disc], top - height / 2
+        left += 2 * radii[disc]
+    return centres
+
+
+def _connected_layout(graph: "csr_array[np.float64]") -> Floats:
+    """Pivot scaling (Brandes and Pich), then stress majorisation if the graph is small; in the unit disc."""
+    from scipy.sparse.csgraph import dijkstra
+
+    count = graph.shape[0]
+    both_ways = (graph + graph.T).tocsr()
+    rows: list[Floats] = []
+    nearest = np.full(count, np.inf)
+    for _ in range(min(_PIVOTS, count)):
+        rows.append(np.ravel(dijkstra(both_ways, unweighted=True, indices=[int(nearest.argmax())])))
+        nearest = np.minimum(nearest, rows[-1])
+    squared = np.array(rows).T ** 2
+    centred = squared - squared.mean(axis=0) - squared.mean(axis=1)[:, None] + squared.mean()
+    axes, spreads, _ = np.linalg.svd(centred, full_matrices=False)
+    positions = axes[:, :2] * np.sqrt(spreads[:2])
+    positions *= np.sqrt(squared.max()) / 2 / lengths(positions).max()
+    # Nodes with the same neighbours would otherwise coincide.
+    turn = _GOLDEN_ANGLE * np.arange(count)
+    positions += (
+        0.5 * np.sqrt(turn * _GOLDEN_ANGLE % 1)[:, None] * np.column_stack([np.cos(turn), np.sin(turn)])
+    )
+    if count <= _MOST_RELAXED:
+        positions = _relaxed(positions, dijkstra(both_ways, unweighted=True))
+    positions -= (positions.min(axis=0) + positions.max(axis=0)) / 2
+    scaled: Floats = positions / lengths(positions).max()
+    return scaled
+
+
+def _relaxed(positions: Floats, wanted: Floats) -> Floats:
+    from scipy.spatial.distance import cdist
+
+    weights = np.divide(1, wanted**2, out=np.zeros_like(wanted), where=wanted > 0)
+    spread = np.linalg.inv(np.diag(weights.sum(axis=1)) - weights + 1 / len(wanted))
+    for _ in range(_RELAXATIONS):
+        pull = weights * wanted / np.maximum(cdist(positions, positions), 1e-9)
+        positions = spread @ (pull.sum(axis=1)[:, None] * positions - pull @ positions)
+    return positions
