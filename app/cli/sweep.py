@@ -25,7 +25,6 @@ from ...geometry.counterexample import (
 )
 from ...solver import experiments
 from ...solver.experiments import PhaseDiagram, Robustness, check_random_size, check_solves
-from ..export import charts
 from ..scene.atomic import replacing, write_atomically
 from .long_runs import MAX_WORKERS, core_count, progress_bar, worker_processes
 
@@ -104,6 +103,8 @@ def run(arguments: Namespace) -> None:
 
 
 def _sweep_phases(arguments: Namespace) -> _Report:
+    from ..export import charts
+
     if arguments.trials is not None or arguments.seed is not None:
         raise ValueError("--trials and --seed need --jitter or --random: a phase diagram has no randomness.")
     ms = _merged(arguments.m, experiments.DEFAULT_MS)
@@ -142,6 +143,8 @@ def _phase_summary(diagrams: list[PhaseDiagram]) -> Iterator[str]:
 
 
 def _sweep_trials(arguments: Namespace) -> _Report:
+    from ..export import charts
+
     jitters = _merged(arguments.jitter, experiments.DEFAULT_JITTERS)
     trials = experiments.DEFAULT_TRIALS if arguments.trials is None else arguments.trials
     seed = experiments.DEFAULT_SEED if arguments.seed is None else arguments.seed
@@ -261,6 +264,8 @@ class _RehearsalOverError(Exception):
 
 
 def _check_output(path: Path) -> None:
+    from ..export import charts
+
     if not _is_table(path) and path.suffix.lower() not in charts.SUFFIXES:
         raise ValueError(f"Cannot write {path}: the name must end in .csv, .pdf, .svg or .png.")
     with suppress(_RehearsalOverError), replacing(path):
