@@ -5,7 +5,7 @@ from itertools import chain
 
 import numpy as np
 
-from .arrays import Floats, Indices, Mask, dots, lengths, unit
+from .arrays import Floats, Indices, dots, lengths, unit
 from .outlines import left_normals
 from .polyhedra import Convex
 from .rows import matches
@@ -13,6 +13,7 @@ from .rows import matches
 NOISE = 1e-14
 _NEAR_PLANE = 1e-9
 _PLANES_AT_ONCE = 256
+_LOPSIDED = 10
 
 
 def interiors_meet(first: Floats, second: Floats, noise: float = NOISE) -> bool:
@@ -33,7 +34,7 @@ def outward_normals(outline: Floats) -> Floats:
     """Of the walls of a cone in 2D or 3D, from its extreme rays in anticlockwise order."""
     rays = unit(outline)
     if rays.shape[1] == 2:
-        return rays[:, ::-1] * np.array([[1.0, -1], [-1, 1]])
+        return np.array([[rays[0, 1], -rays[0, 0]], [-rays[1, 1], rays[1, 0]]])
     return -left_normals(rays, np.roll(rays, -1, axis=0))
 
 
@@ -57,8 +58,9 @@ def overlapping_pairs(points: Floats, cones: Indices, progress: Callable[[float]
     used, corners = np.unique(cones, return_inverse=True)
     corners = corners.reshape(cones.shape)
     points = points[used] / np.abs(points[used]).max()
-    # Overlap survives any linear map, and the search is quickest among points spread evenly.
-    points = points @ np.linalg.inv(np.linalg.qr(points, mode="r"))
+    # Overlap survives any linear map, and the search is quickest among points of nearly one length.
+    whitened = points @ np.linalg.inv(np.linalg.qr(points, mode="r"))
+    points = max(points, whitened, key=_roundness)
     past = _half_space_search(points)
 
     sources, intruders, inside = [], [], []
@@ -76,15 +78,21 @@ def overlapping_pairs(points: Floats, cones: Indices, progress: Callable[[float]
 
     found, slots = matches(corners.ravel(), np.concatenate(intruders))
     keys = pair_keys(np.concatenate(sources)[found], slots // dimension, count)
-    candidates = np.unique(keys)
+    candidates, which = np.unique(keys, return_inverse=True)
     # A generator strictly inside the other cone settles it.
-    overlap: Mask = np.isin(candidates, keys[np.concatenate(inside)[found]])
+    overlap = np.zeros(len(candidates), dtype=np.bool_)
+    overlap[which[np.concatenate(inside)[found]]] = True
     pairs = np.column_stack(np.divmod(candidates, count))
     (unsettled,) = (~overlap).nonzero()
     for done, pair in enumerate(unsettled):
         progress(0.9 + 0.1 * done / len(unsettled))
         overlap[pair] = interiors_meet(*points[corners[pairs[pair]]])
     return pairs[overlap]
+
+
+def _roundness(points: Floats) -> float:
+    sizes = lengths(points)
+    return float(sizes.mean() / sizes.max()) if np.linalg.cond(points) < _LOPSIDED else 0.0
 
 
 def pair_keys(first: Indices, second: Indices, count: int) -> Indices:

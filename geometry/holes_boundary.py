@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .arrays import Floats, Indices, dots
-from .holes_cover import Change, Cover
+from .holes_cover import Change, Cover, side_keys
 from .outlines import left_normals
 from .rows import Rows, distinct_rows, matches, opposite, ranges
 
@@ -41,7 +41,7 @@ class _Cones:
         tails = np.concatenate([half.following, opposite(half.values, n)])
         heads = np.concatenate([half.values, opposite(half.following, n)])
         self.corners = Rows.packed(tails, np.concatenate([half.sizes, half.sizes]))
-        self.keys = tails * (2 * n) + heads
+        self.keys = side_keys(tails, heads, n)
         self.centres = np.concatenate([chosen, chosen + n])
         self.of_point = np.full(2 * n, -1)
         self.of_point[solid], self.of_point[solid + n] = which, opposite(which, len(chosen))
@@ -61,7 +61,7 @@ def uncovered_stretches(cover: Cover, change: Change | None = None) -> Stretches
     wanted = np.where(tails % n < heads % n, tails, heads) < n
     (sides,) = (wanted if change is None else wanted & change.affects(keys)).nonzero()
     sides = sides[np.unique(keys[sides], return_index=True)[1]]
-    sides = np.delete(sides, matches(cones.keys, heads[sides] * (2 * n) + tails[sides])[0])
+    sides = np.delete(sides, matches(cones.keys, side_keys(heads[sides], tails[sides], n))[0])
     keys, centres = keys[sides], centres[sides]
 
     at_ends = cones.of_point[tails[sides]], cones.of_point[heads[sides]]
@@ -128,14 +128,14 @@ def _arcs(cover: Cover, points: Indices) -> Indices:
     n = len(cover.points)
     flat = points[cover.outlines.sizes[points] == 2]
     if not flat.size:
-        return flat
+        return np.empty(0, dtype=np.intp)
     ends = cover.outlines.take(flat).values.reshape(-1, 2)
     outer = cover.outer[flat]
     # A vertex divides its arc in two. A half that leads to an inner point lies within that point's cone.
     halves = np.column_stack([flat[outer].repeat(2), ends[outer].ravel()])
     edges = np.concatenate([ends[~outer], halves])
     edges = edges[cover.outer[edges % n].all(axis=1)]
-    keys = edges[:, 0] * (2 * n) + edges[:, 1]
+    keys = side_keys(edges[:, 0], edges[:, 1], n)
     keys = np.concatenate([keys, cover.mirrored(keys)])
     return np.union1d(keys, cover.reversed(keys))
 

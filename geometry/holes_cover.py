@@ -15,6 +15,11 @@ from .arrays import Floats, Indices, Mask, unit, with_negatives
 from .rows import Rows, opposite
 
 
+def side_keys(tails: Indices, heads: Indices, n: int) -> Indices:
+    keys: Indices = tails * (2 * n) + heads
+    return keys
+
+
 @dataclass(frozen=True, eq=False)
 class Cover:
     """The neighbourhood cones of n points in 3D."""
@@ -38,12 +43,12 @@ class Cover:
 
     def reversed(self, keys: Indices) -> Indices:
         tails, heads = np.divmod(keys, len(self.directions))
-        return heads * len(self.directions) + tails
+        return side_keys(heads, tails, len(self.points))
 
     def mirrored(self, keys: Indices) -> Indices:
         n = len(self.points)
         tails, heads = np.divmod(keys, 2 * n)
-        return opposite(heads, n) * (2 * n) + opposite(tails, n)
+        return side_keys(opposite(heads, n), opposite(tails, n), n)
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,8 +65,8 @@ class Change:
         moved[(old.points != new.points).ravel().nonzero()[0] // 3] = True
         reshaped = old.fingerprints != new.fingerprints
         reshaped[new.outlines.containing(np.concatenate([moved, moved]))] = True
-        # An inner point takes its cone from others, so its own position is no part of the picture.
-        altered = reshaped | moved & (old.outer | new.outer | _is_corner(new))
+        # An inner point's position matters only to the cones that have it as a corner.
+        altered = reshaped | moved & (old.outer | new.outer)
         near = altered.copy()
         for outlines in (old.outlines, new.outlines):
             near[outlines.values[altered[outlines.owners]] % n] = True
@@ -82,10 +87,3 @@ class Change:
         needed[outlines.containing(np.concatenate([needed, needed]))] = True
         needed[corners] = True
         return needed.nonzero()[0]
-
-
-def _is_corner(cover: Cover) -> Mask:
-    used = np.zeros((2, len(cover.points)), dtype=np.bool_)
-    used.ravel()[cover.outlines.values] = True
-    either: Mask = used[0] | used[1]
-    return either

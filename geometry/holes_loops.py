@@ -160,4 +160,5 @@ def _triangle_areas(first: Floats, second: Floats, third: Floats) -> Floats:
     # This is (first + second) · (first + third), with what is known of unit vectors put in for the rest.
     base = (1 + near_u) * (1 + near_v) + dots(u, v)
     base -= ((1 + near_u) * near_v * dots(v, v) + (1 + near_v) * near_u * dots(u, u)) / 2
-    return 2 * np.arctan2(dots(first, cross(u, v)), base)
+    areas: Floats = 2 * np.arctan2(dots(first, cross(u, v)), base)
+    return areas

@@ -1,6 +1,7 @@
 """One convex polygon or polyhedron, cut down by half-spaces."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -30,7 +31,7 @@ class Convex:
     def polygon(cls, corners: Floats) -> "Convex":
         return cls(corners, [list(range(len(corners)))])
 
-    @property
+    @cached_property
     def reach(self) -> float:
         """The largest coordinate, in size."""
         return float(np.abs(self.vertices).max(initial=0.0))
@@ -45,7 +46,8 @@ class Convex:
         return furthest - limits - self._slack(normals)
 
     def _slack(self, normals: Floats) -> Floats:
-        return np.abs(normals) @ np.full(normals.shape[-1], _ON_PLANE * self.reach)
+        slack: Floats = np.abs(normals) @ np.full(normals.shape[-1], _ON_PLANE * self.reach)
+        return slack
 
     def within(self, normals: Floats, limits: Floats) -> "Convex":
         """The part where normals @ x ≤ limits; empty if that part is thinner than the shape's dimension."""
@@ -81,7 +83,8 @@ class Convex:
                 vertices.append([a + share * (b - a) for a, b in zip(old[inner], old[outer], strict=True)])
             return crossings[inner, outer]
 
-        faces, rim = [], {}
+        faces: list[list[int]] = []
+        rim: dict[int, int] = {}
         for face in self.faces:
             path, exits, entries = [], [], []
             for tail, head in zip(face, face[1:] + face[:1], strict=True):

@@ -6,7 +6,7 @@ from numbers import Real
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..geometry.arrays import Floats, Indices, unit, with_negatives
+from ..geometry.arrays import Floats, Indices, dots, unit, with_negatives
 from ..geometry.cones import outward_normals
 from ..geometry.polyhedra import Convex
 from ..geometry.rows import distinct_rows
@@ -17,6 +17,7 @@ from .solution import Solution
 # Cutting loses digits in proportion to the starting cube, so a region far smaller than it is cut again.
 _MUCH_SMALLER = 1e-3
 _ON_FACE = 1e-9
+_JUST_UNDER_ONE = np.nextafter(1.0, 0.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +64,7 @@ def free_region(s: Solution, k: int, bound: float) -> FreeRegion:
 
     own_walls = outward_normals(outline_of(s, k))
     walls = np.concatenate(
-        [np.column_stack([own_walls, np.zeros(len(own_walls))]), *_users_walls(s, k, users)]
+        [np.column_stack([own_walls, np.zeros(len(own_walls))]), _users_walls(s, k, users)]
     )
     normals, limits = walls[:, :-1], walls[:, -1]
     # Every other point keeps its neighbours while x_k stays between its facet's plane and the opposite one.
@@ -71,11 +72,10 @@ def free_region(s: Solution, k: int, bound: float) -> FreeRegion:
     others[users] = others[k] = False
     slabs = s.duals.compress(others & ~s.fails_assumption1, axis=0)
 
-    size = float(bound)
+    both_sides, size = with_negatives(slabs), float(bound)
     while True:
         shape = Convex.cube(dimension, size).within(normals, limits)
-        both = with_negatives(slabs)
-        shape = shape.within(both, np.ones(len(both)))
+        shape = shape.within(both_sides, np.ones(len(both_sides)))
         reach = shape.reach or np.abs(s.points[k]).max()
         if reach >= _MUCH_SMALLER * size:
             break
@@ -123,49 +123,60 @@ def _require_assumption1(s: Solution, k: int, users: Indices) -> None:
         raise _no_room(s, k, 1, offenders)
 
 
-def _users_walls(s: Solution, k: int, users: Indices) -> list[Floats]:
+def _users_walls(s: Solution, k: int, users: Indices) -> Floats:
     """Rows (a, b), each asking a · x_k < b, that keep the cones of which x_k is a corner."""
     n, dimension = s.points.shape
     if not users.size:
-        return []
+        return np.empty((0, dimension + 1))
     rows = outline_rows(s, users)
     hinged = np.zeros(len(users), dtype=np.bool_)
     hinged[rows.owners[rows.values % n == k]] = True
     if not (hinged := hinged & (rows.sizes == dimension)).all():
         raise _no_room(s, k, 2, users[~hinged])
-    corners = rows.values.reshape(-1, dimension)
-    signs = np.where((corners == k).any(axis=1), 1.0, -1.0)
+    # Negating the users of −x_k makes them users of x_k.
+    signs = np.where(rows.values[rows.values % n == k] == k, 1.0, -1.0)
     supports = neighbour_rows(s).take(users)
     firsts, which = distinct_rows(supports.fingerprints(n), np.arange(len(users)))
+    cones, supports = which % len(firsts), supports.take(firsts)
 
-    walls = []
-    for group, first in enumerate(firsts):
-        (members,) = (which % len(firsts) == group).nonzero()
-        basis = signs[first] * signed_points(s, corners[first][np.argsort(corners[first] % n != k)])
-        # Coordinates in the basis, with x_k's first.
-        coordinates = np.linalg.inv(basis)
-        pivot = coordinates[:, 0]
-        hinge = np.setdiff1d(supports.take(np.array([first])).values % n, k)
-        if np.abs(s.points[hinge] @ pivot).max() > max(_ON_FACE, 100 * working_tolerance(s)):
-            raise _no_room(s, k, 2, users[members])
+    corners = rows.values.reshape(-1, dimension)[firsts]
+    corners = np.take_along_axis(corners, np.argsort(corners % n != k, axis=1), axis=1)
+    # For each cone, the linear forms that give coordinates in its basis, x_k's first.
+    bases = signs[firsts, None, None] * signed_points(s, corners)
+    forms = np.asarray(np.linalg.inv(bases.swapaxes(1, 2)), dtype=np.float64)
+    members = supports.values % n
+    off_hinge = np.abs(dots(s.points[members], forms[supports.owners, 0])) * (members != k)
+    if (stiff := supports.owners[off_hinge > max(_ON_FACE, 100 * working_tolerance(s))]).size:
+        raise _no_room(s, k, 2, users[np.isin(cones, stiff)])
 
-        # Each user's ray stays inside the cone.
-        weights = (signs[members, None] * s.points[users[members]]) @ coordinates
-        ratios = (weights[:, 1:] / weights[:, :1]).min(axis=0)
-        inside = unit(coordinates[:, 1:].T - ratios[:, None] * pivot)
-        walls.append(np.column_stack([inside, np.zeros(dimension - 1)]))
+    # Each user's ray stays inside its cone.
+    weights = dots(forms.take(cones, axis=0), (signs[:, None] * s.points[users])[:, None])
+    ratios = np.full((len(firsts), dimension - 1), np.inf)
+    for column in range(dimension - 1):
+        np.minimum.at(ratios[:, column], cones, weights[:, column + 1] / weights[:, 0])
+    sides = unit(forms[:, 1:] - ratios[..., None] * forms[:, :1]).reshape(-1, dimension)
 
-        # The facet's plane swings about its other corners, as far as the first point that it meets each way.
-        plane = coordinates.sum(axis=1)
-        sideways, heights = s.points @ pivot, s.points @ plane
-        sideways[hinge] = sideways[k] = 0
-        if len(members) == 1:
-            sideways[users[first]] = 0
-        rates = np.concatenate(
-            [sideways / np.maximum(1 - heights, 1e-16), sideways / np.minimum(-1 - heights, -1e-16)]
-        )
-        for rate in (rates.max(), rates.min()):
-            walls.append(-np.append(rate * plane + pivot, rate)[None] / (1 + abs(rate)))
+    # A cone's plane may pass its only user, but no other point.
+    alone = np.where(np.bincount(cones) == 1, users[firsts], k)
+    columns = np.ascontiguousarray(s.points.T)
+    swings = [
+        _swing_limits(columns, form, np.append(members[start:stop], user))
+        for form, start, stop, user in zip(forms, supports.offsets, supports.offsets[1:], alone, strict=False)
+    ]
+    return np.concatenate([np.column_stack([sides, np.zeros(len(sides))]), *swings])
+
+
+def _swing_limits(columns: Floats, forms: Floats, exempt: Indices) -> Floats:
+    """Two walls: a facet's plane swings about its other corners until it meets a point, either way."""
+    plane = forms.sum(axis=0)
+    sideways, heights = np.array([forms[0], plane]) @ columns
+    sideways[exempt] = heights[exempt] = 0
+    heights.clip(-_JUST_UNDER_ONE, _JUST_UNDER_ONE, out=heights)
+    for_points, for_negatives = sideways / (1 - heights), sideways / (-1 - heights)
+    rates = np.array(
+        [[max(for_points.max(), for_negatives.max())], [min(for_points.min(), for_negatives.min())]]
+    )
+    walls: Floats = -np.hstack([rates * plane + forms[0], rates]) / (1 + np.abs(rates))
     return walls
 
 

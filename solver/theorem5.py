@@ -7,7 +7,7 @@ import numpy as np
 
 from ..geometry.arrays import Indices, with_negatives
 from ..geometry.cones import overlapping_pairs, pair_keys
-from ..geometry.rows import distinct_rows, opposite
+from ..geometry.rows import distinct_rows, matches, opposite
 from .cones import neighbour_rows
 from .solution import Solution
 
@@ -43,16 +43,17 @@ def take_census(s: Solution, passing: Indices, progress: Callable[[float], None]
     targets = rows.take(passing).values
     ends = np.array([passing.repeat(s.rank), targets])[:, group[targets] >= 0]
     ends = np.concatenate([ends, opposite(ends, n)], axis=1)
-    ends = np.array(np.divmod(np.unique(pair_keys(ends[0], ends[1], 2 * n)), 2 * n))
-    edge_keys = np.sort(keys := pair_keys(group[ends[0]], group[ends[1]], len(cones)))
+    # Mutual neighbours are one pair.
+    ends = ends[:, np.unique(pair_keys(ends[0], ends[1], 2 * n), return_index=True)[1]]
+    edges, pairs = matches(overlap_keys, pair_keys(group[ends[0]], group[ends[1]], len(cones)))
 
-    apart = ~np.isin(keys, overlap_keys)
-    joined = edge_keys.searchsorted(overlap_keys, side="right") - edge_keys.searchsorted(overlap_keys)
+    apart = np.bincount(edges, minlength=ends.shape[1]) == 0
+    joined = np.bincount(pairs, minlength=len(overlaps))
     unjoined = sizes[overlaps].prod(axis=1) - joined
     offenders = np.union1d(ends[:, apart] % n, np.isin(group, overlaps[unjoined > 0]).nonzero()[0] % n)
     return Census(
         pairs=len(passing) * (2 * len(passing) - 1),
-        neighbours=len(keys),
+        neighbours=ends.shape[1],
         same_cone=int((sizes * (sizes - 1) // 2).sum()),
         contradictions=int(apart.sum() + unjoined.sum()),
         offenders=offenders,

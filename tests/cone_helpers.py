@@ -18,6 +18,10 @@ def grid(reach, d=3):
     return np.array(list(itertools.product(range(-reach, reach + 1), repeat=d)), dtype=float)
 
 
+# Integer points near a sphere, no two of them parallel.
+_LATTICE_SHELL = np.array([point for point in grid(5)[:665] if 4.4 < np.linalg.norm(point) < 5.4])
+
+
 def random_points(kind, n, seed, d=3):
     rng = np.random.default_rng(seed)
     cloud = rng.normal(size=(n, d))
@@ -28,6 +32,7 @@ def random_points(kind, n, seed, d=3):
         "wide": lambda: unit(cloud) * 10 ** rng.uniform(-3, 3, (n, 1)),
         "integers": lambda: rng.integers(-2, 3, (n, d)).astype(float),
         "snapped": lambda: np.rint(4 * unit(cloud)),
+        "lattice": lambda: rng.permutation(_LATTICE_SHELL)[:n],
     }[kind]()
 
 
@@ -62,3 +67,13 @@ def overlap_by_lp(s, i, j):
 
 def signed_graph(s):
     return [s.signed_neighbours(i).tolist() for i in range(len(s.points))]
+
+
+class Doctored:
+    """A solution with some attributes replaced, to show that a check can fail."""
+
+    def __init__(self, solution, **replacements):
+        vars(self).update(replacements, solution=solution)
+
+    def __getattr__(self, name):
+        return getattr(self.solution, name)
