@@ -59,7 +59,11 @@ def row_lengths(matrices: Floats) -> Floats:
     return result
 
 
+def block_rows(width: int) -> int:
+    """How many rows of `width` float64 values stay in the processor's cache."""
+    return max(2**15 // max(width, 1), 4)
+
+
 def blocks(count: int, width: int) -> list[slice]:
-    """Slices of `count` rows, so that a block `width` wide stays in the processor's cache."""
-    step = max(2**15 // max(width, 1), 4)
+    step = block_rows(width)
     return [slice(start, start + step) for start in range(0, count, step)]

@@ -4,8 +4,8 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
-from ..geometry.arrays import Floats, Indices
-from .bases import Tick, blocks
+from ..geometry.arrays import Floats, Indices, unit
+from .bases import Tick, block_rows, blocks
 from .frame import Frame
 
 
@@ -13,6 +13,10 @@ class Candidates(ABC):
     """Each column x is stored as (x, ‖x‖, 1), so that products with it include their own error margins."""
 
     noise = 1e-13  # the relative error of those products
+
+    def first_directions(self, goals: Floats) -> Floats:
+        """Unit normals of planes that should first touch the columns near where each goal's ray leaves them."""
+        return goals
 
     @abstractmethod
     def first_hit(self, targets: Indices, speeds: Floats, slacks: Floats) -> tuple[Indices, Floats]:
@@ -37,6 +41,11 @@ class Shared(Candidates):
         self._columns = None if shortlist is None else np.concatenate([shortlist, shortlist + count])
         self._extended = _extended(frame, self._columns, np.float32 if rough else np.float64)
         self._tick = tick
+        # Fresh memory for every block would cost more, in page faults, than the arithmetic.
+        self._row_size = self._extended[0].nbytes // 8
+        self._scratch = np.empty(
+            (2, block_rows(self._row_size), self._extended.shape[1]), self._extended.dtype
+        )
         if rough:
             self.noise = 4e-7
 
@@ -52,9 +61,11 @@ class Shared(Candidates):
             places = columns.searchsorted(targets)
             own = (starts + places)[columns.take(places) == targets]
         best, ratios = np.empty(count, np.intp), np.empty(count)
-        for block in blocks(count, width * extended.itemsize // 8):
+        for block in blocks(count, self._row_size):
             self._tick()
-            numerators, denominators = left[:, block] @ extended
+            numerators, denominators = np.matmul(
+                left[:, block], extended, out=self._scratch[:, : len(starts[block])]
+            )
             table = np.divide(numerators, denominators, out=numerators).ravel()
             first = block.start * width
             hidden = (
@@ -67,11 +78,24 @@ class Shared(Candidates):
 
 
 class Nearby(Candidates):
-    """For each of the sorted `targets`, its own signed `columns` (m, k), which exclude itself."""
+    """For each of the sorted `targets`, the `width` signed columns that are nearest to it in direction."""
 
-    def __init__(self, frame: Frame, targets: Indices, columns: Indices) -> None:
+    def __init__(self, frame: Frame, targets: Indices, width: int) -> None:
+        nearest = np.asarray(frame.tree.query(frame.directions(targets).T, width + 1)[1], dtype=np.intp)
+        # A target is its own nearest, unless it is repeated.
+        columns = np.where(nearest == targets[:, None], nearest[:, :1], nearest)[:, 1:]
         self._targets, self._columns = targets, columns
         self._extended = _extended(frame, columns.T, np.float64)
+        self._spherical = frame.spherical
+
+    def first_directions(self, goals: Floats) -> Floats:
+        if self._spherical:
+            return goals
+        # The least-squares plane through each patch of columns.
+        patch = self._extended[:-2].T
+        scatter = patch.mT @ patch
+        scatter += 1e-13 * np.trace(scatter.T)[:, None, None] * np.eye(len(goals))
+        return unit(np.linalg.solve(scatter, patch.sum(axis=1)[..., None])[..., 0]).T
 
     def first_hit(self, targets: Indices, speeds: Floats, slacks: Floats) -> tuple[Indices, Floats]:
         if len(targets) < len(self._targets):

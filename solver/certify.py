@@ -58,7 +58,7 @@ def judge(frame: Frame, bases: Bases, tick: Tick, leniency: float = 1.0) -> Verd
     optimal = np.logical_and.reduce(weights >= -zero_level) & primal_sound & dual_sound
 
     errors = column_lengths(duals * blur)
-    bands = np.minimum(MAX_LEVERAGE * frame.sizes.max() * errors, leniency * MAX_BAND)
+    bands = np.minimum(MAX_LEVERAGE * frame.sizes.max() * errors, MAX_BAND)
     owners, rivals = find_rivals(frame, bases, duals, bands, tick)
     beyond = np.empty(0, dtype=np.bool_)
     if owners.size:

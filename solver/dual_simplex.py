@@ -48,10 +48,10 @@ def ascend(frame: Frame, targets: Indices, candidates: Candidates) -> tuple[Base
     goals = frame.directions(targets)
     # A target whose candidates do not surround it runs into infinities, and is reported as not found.
     with np.errstate(all="ignore"):
-        bases = _first_facets(frame, targets, goals, planes)
+        bases = _first_facets(frame, targets, goals, candidates, planes)
         live, places = bases, np.arange(len(targets))
         found = np.zeros(len(targets), dtype=np.bool_)
-        for _ in range(30 + 10 * rank):
+        for _ in range(20 + 6 * rank):
             norms = row_lengths(live.inverses)
             heights = apply(live.inverses, goals) / norms
             sound = np.maximum.reduce(norms) < 1 / _SMALLEST_PIVOT
@@ -77,24 +77,31 @@ def ascend(frame: Frame, targets: Indices, candidates: Candidates) -> tuple[Base
     return bases, found
 
 
-def _first_facets(frame: Frame, targets: Indices, goals: Floats, planes: _Planes) -> Bases:
+def _first_facets(
+    frame: Frame, targets: Indices, goals: Floats, candidates: Candidates, planes: _Planes
+) -> Bases:
     rank, count = goals.shape
     columns = np.empty((rank, count), dtype=np.intp)
     # The projector onto what the columns so far leave free, above their pseudo-inverse: one update fits both.
     stack = np.zeros((2 * rank, rank, count))
     stack.reshape(-1, count)[: rank * rank : rank + 1] = 1
     projectors = stack[:rank]
+
+    def polish(projected: Floats) -> Floats:
+        """A second projection removes what cancellation left of the first."""
+        return projected if candidates.noise > 1e-10 else apply(projectors, projected)
+
     # Where a few columns already span the target, this gives the plane some other way to turn.
-    askew = 0.01 * np.sin(np.arange(1.0, rank + 1) ** 2)[:, None]
-    directions = goals
+    askew = 1e-7 * np.sin(np.arange(1.0, rank + 1) ** 2)[:, None]
+    leftover = goals
     for slot in range(rank):
         if slot:
-            directions = apply(projectors, directions + askew)
-            directions /= column_lengths(directions)
-        columns[slot] = planes.advance(targets, directions)
+            leftover = polish(apply(projectors, leftover + askew))
+            leftover /= column_lengths(leftover)
+        columns[slot] = planes.advance(targets, leftover if slot else candidates.first_directions(goals))
         used = stack[: rank + slot]
         parts = apply(used, frame.directions(columns[slot]))
-        parts[:rank] = free = apply(projectors, parts[:rank])
+        parts[:rank] = free = polish(parts[:rank])
         stack[rank + slot] = row = free / np.add.reduce(free * free)
         used -= parts[:, None] * row
     return Bases(targets, columns, stack[rank:])

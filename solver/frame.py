@@ -39,11 +39,16 @@ class Frame:
     blur: Floats  # (r,): each coordinate's error, as a share of the point's length
     precision: float  # the greatest blur, roughly
     amplification: float  # how much more than its own size it can cost to represent a rounding error
-    spare_moves: int  # how many points can move while the frame stays the plain one, at float64's level
+    spare_moves: int | None  # if the frame is plain and at float64's level, for how many moves it stays so
 
     def directions(self, columns: Indices) -> Floats:
         """Unit vectors (r, …) along the given signed columns."""
         return self.signed.take(columns, axis=1) / self.sizes.take(columns)
+
+    @cached_property
+    def spherical(self) -> bool:
+        """Whether the members are all about equally long."""
+        return bool(self.sizes.min() > (1 - 1e-5) * self.sizes.max())
 
     @cached_property
     def tree(self) -> "cKDTree[None]":
@@ -78,13 +83,15 @@ def build_frame(points: Floats, tolerance: float | None) -> Frame:
     errors = rounding.errors(members, sizes, dimension, scale)
 
     spread = _even_spread(scaled / sizes, errors / sizes)
+    spare_moves = None
     if spread is not None:
         span = transform = np.eye(dimension)
         coordinates, frame_sizes = scaled, sizes
         blur, precision = np.full(dimension, ARITHMETIC), ARITHMETIC
         # A move changes each squared singular value by at most 1.
         low, high = float(spread[0]) ** 2, float(spread[-1]) ** 2
-        spare_moves = min(rounding.spare_moves, int(min(low - 1.2, (_EVEN * low - high) / (_EVEN + 1))))
+        if rounding.level.tolerance == FLOAT64_LEVEL:
+            spare_moves = min(rounding.spare_moves, int(min(low - 1.1, (_EVEN * low - high) / (_EVEN + 1))))
     else:
         span, kept, axes = _split_span(scaled.T, sizes, errors)
         members, scaled, sizes, errors = members[kept], scaled[:, kept], sizes[kept], errors[kept]
@@ -92,7 +99,6 @@ def build_frame(points: Floats, tolerance: float | None) -> Frame:
         transform = axes @ turn.T * (spread[:1] / spread)
         coordinates = transform.T @ scaled
         frame_sizes = column_lengths(coordinates)
-        spare_moves = 0
         # Stretching a thin direction stretches its errors too.
         cancellation = (np.abs(transform.T) @ np.abs(scaled) / frame_sizes).max(axis=1, initial=1.0)
         blur = ARITHMETIC * np.maximum(cancellation / 4, 1)

@@ -17,7 +17,7 @@ def descend(frame: Frame, targets: Indices, columns: Indices, tick: Tick) -> Ite
     # Weights are kept this far from zero, by uneven amounts, so that no pivot is degenerate and none cycles.
     nudge = 1e-15 * (3 + np.sin(np.arange(1.0, rank + 1) ** 2))[:, None]
     carried = np.zeros(columns.shape)
-    for attempt in range(patience + 200):
+    for attempt in range(patience + 40):
         bases = Bases(targets, columns, np.linalg.inv(frame.directions(columns).T).T.copy())
         # Only input at the very edge of float64 needs the tolerance to widen before it settles.
         verdict = judge(frame, bases, tick, leniency=2.0 ** (max(0, attempt - patience) / 2))

@@ -1,6 +1,6 @@
 """The representations of all the points, as arrays, and solving some of them again."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Self
 
@@ -14,7 +14,7 @@ from .validation import MAX_EDGES, TOO_MANY_EDGES, LimitExceeded
 
 Progress = Callable[[float], object]
 
-_SAMPLE = 64
+_FIRST_BATCH = 4
 _BATCH_EDGES = 500_000
 
 
@@ -46,44 +46,74 @@ def represent(
     ties, face_ranks = known.ties.copy(), known.face_ranks.copy()
     (rows,) = wanted.nonzero()
     duals[rows], l1_norms[rows], ties[rows], face_ranks[rows] = 0, np.nan, False, 0
-    (targets,) = wanted.take(frame.members).nonzero()
-    kept = ~wanted.take(known.sources)
-    room = MAX_EDGES - np.count_nonzero(kept)
-    total, done, edges = len(targets), 0, 0
+    stale = wanted.take(known.sources)
+    degrees = np.bincount(known.sources, minlength=n) * ~wanted
+    batches = _Batches(frame, wanted.take(frame.members).nonzero()[0], room=MAX_EDGES - int(degrees.sum()))
 
     def tick() -> None:
         if progress is not None:
-            progress(done / total)
+            progress(batches.fraction_done)
 
-    search = Search(frame, tick)
-    keys, values = [np.empty(0, dtype=np.intp)], [np.empty(0)]
-    while targets.size:
-        rank = len(frame.signed)
-        if not done and total * n > MAX_EDGES and total > _SAMPLE:
-            # Ties could pass the limit. A sample tells that quickly, and how many points fit in a batch.
-            places = np.sort(np.random.default_rng(0).choice(total, _SAMPLE, replace=False))
-            batch, targets = targets[places], np.delete(targets, places)
-        else:
-            size = max(
-                8, min(2**14, 2**18 // rank**2, _BATCH_EDGES * (done + 1) // (edges + 1) if done else total)
-            )
-            batch, targets = targets[:size], targets[size:]
+    search = Search(frame, tick, known.neighbours[stale])
+    pieces = []
+    for batch in batches:
         for verdict in search.run(batch):
             supports = widest_supports(frame, verdict, tick)
             rows = frame.members.take(verdict.bases.targets)
             with np.errstate(over="ignore"):
                 duals[rows] = (frame.transform @ verdict.duals).T / frame.scale
-            l1_norms[rows] = np.bincount(supports.owners, np.abs(supports.coefficients))
+            l1_norms[rows] = supports.l1_norms
             ties[rows], face_ranks[rows] = supports.ties, supports.face_ranks
-            keys.append((rows * n).take(supports.owners) + frame.members.take(supports.members))
-            values.append(supports.coefficients)
-            done, edges = done + len(rows), edges + len(supports.owners)
-        if edges > room or edges * total > 2 * room * done:
-            raise LimitExceeded(TOO_MANY_EDGES)
+            degrees[rows] = supports.degrees
+            pieces.append((rows, frame.members.take(supports.members), supports.coefficients))
+            batches.record(supports.degrees)
 
-    key = np.concatenate([(known.sources * n + known.neighbours)[kept], *keys])
-    order = key.argsort(kind="stable")
-    key = key.take(order)
-    sources = key // n
-    coefficients = np.concatenate([known.coefficients[kept], *values]).take(order)
-    return Representations(duals, l1_norms, ties, face_ranks, sources, key - sources * n, coefficients)
+    sources, ends = np.arange(n).repeat(degrees), degrees.cumsum()
+    neighbours, coefficients = np.empty_like(sources), np.empty(len(sources))
+    kept = ~wanted.take(sources)
+    neighbours[kept], coefficients[kept] = known.neighbours[~stale], known.coefficients[~stale]
+    while pieces:
+        tick()
+        rows, members, values = pieces.pop()
+        counts = degrees.take(rows)
+        places = np.arange(len(members)) + (ends.take(rows) - counts.cumsum()).repeat(counts)
+        neighbours[places], coefficients[places] = members, values
+    return Representations(duals, l1_norms, ties, face_ranks, sources, neighbours, coefficients)
+
+
+class _Batches:
+    """Deals out the targets in batches of bounded memory, and stops a graph that will not fit in `room`."""
+
+    def __init__(self, frame: Frame, targets: Indices, room: int) -> None:
+        self._size = max(64, min(2**14, 2**18 // max(len(frame.signed), 1) ** 2))
+        self._room, self._done, self._edges = room, 0, 0
+        # Where ties could multiply the edges, a random order lets the first batches speak for the rest.
+        self._at_risk = len(targets) * len(frame.members) > 10 * _BATCH_EDGES
+        self._targets = np.random.default_rng(0).permutation(targets) if self._at_risk else targets
+        self._degrees: list[Indices] = []
+
+    @property
+    def fraction_done(self) -> float:
+        return self._done / max(len(self._targets), 1)
+
+    def __iter__(self) -> Iterator[Indices]:
+        total = len(self._targets)
+        while self._done < total:
+            size = self._size
+            if self._at_risk:
+                size = min(size, _BATCH_EDGES * self._done // self._edges + 1 if self._done else _FIRST_BATCH)
+            yield np.sort(self._targets[self._done : self._done + size])
+            # Half of the points have at least the median number of neighbours.
+            if (
+                self._at_risk
+                and self._done >= 64
+                and np.median(np.concatenate(self._degrees)) * total > 2 * self._room
+            ):
+                raise LimitExceeded(TOO_MANY_EDGES)
+
+    def record(self, degrees: Indices) -> None:
+        self._degrees.append(degrees)
+        self._done += len(degrees)
+        self._edges += int(degrees.sum())
+        if self._edges > self._room:
+            raise LimitExceeded(TOO_MANY_EDGES)

@@ -47,14 +47,13 @@ def find_rivals(
 
 def _unsettled(frame: Frame, bases: Bases, duals: Floats, bands: Floats) -> Indices:
     """The planes that may have rivals. Those of equally long points seldom do, as their tree shows."""
-    longest = frame.sizes.max()
-    if frame.sizes.min() < (1 - 1e-5) * longest or len(bands) < _MANY_PLANES:
+    if not frame.spherical or len(bands) < _MANY_PLANES:
         return np.arange(len(bands))
     # A plane cuts off a cap, which holds its basis and usually its target. Look for one point more.
     normals = duals / column_lengths(duals)
     inside = len(duals) + (np.add.reduce(duals * frame.signed.take(bases.targets, axis=1)) >= 1)
     chords = frame.tree.query(normals.T, len(duals) + 2)[0][np.arange(len(bands)), inside]
-    return np.flatnonzero((1 - chords**2 / 2) * longest * column_lengths(duals) >= 1 - 2 * bands)
+    return np.flatnonzero((1 - chords**2 / 2) * frame.sizes.max() * column_lengths(duals) >= 1 - 2 * bands)
 
 
 def _groups(

@@ -1,12 +1,11 @@
 """Choosing where to look for each target's facet: few likely columns first, all of them last."""
 
 from collections.abc import Generator, Iterator
-from functools import cached_property
 
 import numpy as np
 
 from ..geometry.arrays import Indices
-from .bases import Bases, Tick, blocks
+from .bases import Bases, Tick, apply, blocks
 from .candidates import Candidates, Nearby, Shared
 from .certify import Verdict, judge
 from .dual_simplex import ascend
@@ -14,93 +13,129 @@ from .frame import Frame
 from .primal_simplex import descend, spread_columns
 from .rivals import MAX_LOCAL_RANK
 
-# Below this many pairs of a target and a member, trying them all is quicker than choosing.
-_FEW_PAIRS = 100_000
+# With fewer targets, or fewer pairs of a target and a member, trying every pair is quicker than choosing.
 _FEW_TARGETS = 12
-_MAX_SHORTLIST = 600
+_FEW_PAIRS = 100_000
+_LONG_SHORTLIST = 1200
+_MAX_NEARBY = 1000
 _SEEDS = 48
+_TRIAL = 256
 
 
 class Search:
     """Finds optimal bases for batches of targets, learning from each batch which columns matter."""
 
-    def __init__(self, frame: Frame, tick: Tick) -> None:
-        self._frame, self._tick = frame, tick
+    def __init__(self, frame: Frame, tick: Tick, likely: Indices) -> None:
+        """`likely` lists points that served the same targets before an edit."""
+        self._frame, self._tick, self._likely = frame, tick, likely
         self._rank, self._count = len(frame.signed), len(frame.members)
         self._shortlist = np.empty(0, dtype=np.intp)
+        self._seeds_added = self._shortlist_works = False
 
     def run(self, targets: Indices) -> Iterator[Verdict]:
         """Proofs for all of the sorted `targets`, in the groups in which they are found."""
         frame, tick = self._frame, self._tick
         if self._rank <= MAX_LOCAL_RANK:
-            # Usually a few outer points serve everybody. Each failure names one that the list lacks.
-            while (
-                self._is_large(targets) and not self._all_on_hull and len(self._shortlist) <= _MAX_SHORTLIST
-            ):
-                if not self._shortlist.size:
-                    self._shortlist = self._seeds(targets)
-                targets, verdict = yield from self._attempt(targets, Shared(frame, tick, self._shortlist))
-                known = len(self._shortlist)
-                self._shortlist = np.union1d(self._shortlist, verdict.rivals[verdict.beyond] % self._count)
-                if len(self._shortlist) == known:
-                    break
-            # Where most points are on the hull, a point's neighbours lie in nearly its own direction.
-            width = self._rank * 2 ** (self._rank - 1) + 2
-            while self._is_large(targets) and 8 * width < min(self._count, 8000):
-                targets, _ = yield from self._attempt(targets, width)
-                width *= 4
+            targets = yield from self._narrow(targets)
         elif len(targets) * self._count > 2000:
-            targets, _ = yield from self._attempt(targets, Shared(frame, tick, rough=True))
+            verdict = self._try(targets, Shared(frame, tick, rough=True))
+            targets = yield from _accept(verdict, targets)
         if targets.size:
-            targets, verdict = yield from self._attempt(targets, Shared(frame, tick))
+            verdict = self._try(targets, Shared(frame, tick))
+            targets = yield from _accept(verdict, targets)
             if targets.size:
                 columns = spread_columns(frame, targets)
-                matrices = frame.directions(verdict.bases.columns).T
-                near = ~verdict.optimal & (np.linalg.svd(matrices, compute_uv=False)[:, -1] > 1e-12)
-                columns[:, targets.searchsorted(verdict.bases.targets[near])] = verdict.bases.columns[:, near]
+                close = verdict.bases.take((~verdict.optimal).nonzero()[0])
+                regular = np.linalg.svd(frame.directions(close.columns).T, compute_uv=False)[:, -1] > 1e-12
+                columns[:, targets.searchsorted(close.targets[regular])] = close.columns[:, regular]
                 yield from descend(frame, targets, columns, tick)
 
-    def _is_large(self, targets: Indices) -> bool:
-        return len(targets) > _FEW_TARGETS and len(targets) * self._count > _FEW_PAIRS
+    def _narrow(self, targets: Indices) -> Generator[Verdict, None, Indices]:
+        """Solve what a few columns each can solve, and return the other targets.
 
-    @cached_property
-    def _all_on_hull(self) -> bool:
-        """Whether nearly all the points are as long as the longest, a few stray ones aside."""
-        places = [self._count // 4, self._count * 99 // 100]
-        shorter, longer = np.partition(self._frame.true_sizes, places)[places]
-        return bool(shorter > 0.999 * longer)
+        Points inside the hull share a shortlist of outer points, which every failure adds to. Where most
+        points are on the hull, each finds its neighbours in nearly its own direction.
+        """
+        narrowest = width = self._rank * 2 ** (self._rank - 1) + 1
+        stalled = False
+        while len(targets) > _FEW_TARGETS and len(targets) * self._count > _FEW_PAIRS:
+            stuck = stalled or len(self._shortlist) > _LONG_SHORTLIST
+            if width < min(self._count // 8, _MAX_NEARBY) and (
+                stuck or (width <= 4 * narrowest and self._are_outer(targets))
+            ):
+                trial = targets if self._frame.spherical and not stuck else _some(targets)
+                verdict = self._try(trial, width)
+                if len(trial) < len(targets) and np.count_nonzero(verdict.optimal) > len(trial) / 3:
+                    verdict = self._try(targets, width)
+                width *= 4
+            elif stalled or len(self._seeded(targets)) > self._count // 2:
+                break
+            else:
+                trial = targets if self._shortlist_works else _some(targets)
+                verdict = self._try(trial, Shared(self._frame, self._tick, self._shortlist))
+                known = len(self._shortlist)
+                self._shortlist = np.union1d(self._shortlist, verdict.rivals[verdict.beyond] % self._count)
+                self._shortlist_works |= bool(np.count_nonzero(verdict.optimal) > 0.7 * len(trial))
+                stalled = len(self._shortlist) == known and (trial is targets or not self._shortlist_works)
+            targets = yield from _accept(verdict, targets)
+        return targets
 
-    def _seeds(self, targets: Indices) -> Indices:
-        """The longest members, and the furthest along some of the targets."""
-        frame, count = self._frame, self._count
-        probes = frame.signed[:, targets[:: 1 + len(targets) // _SEEDS]].T
-        furthest = [(probes[block] @ frame.signed).argmax(axis=1) for block in blocks(len(probes), 2 * count)]
-        longest = frame.sizes[:count].argpartition(-_SEEDS)[-_SEEDS:]
-        return np.union1d(longest, np.concatenate(furthest) % count)
+    def _are_outer(self, targets: Indices) -> bool:
+        """Whether many of the targets lie outside the hull of the shortlist."""
+        frame = self._frame
+        if frame.spherical:
+            return True
+        probes = targets[:: len(targets) // _FEW_TARGETS]
+        bases, found = ascend(frame, probes, Shared(frame, self._tick, self._seeded(targets)))
+        bases = bases.take(found.nonzero()[0])
+        weights = apply(bases.inverses, frame.signed.take(bases.targets, axis=1))
+        l1_norms = np.add.reduce(weights / frame.sizes.take(bases.columns))
+        return bool(np.count_nonzero(l1_norms <= 1 + 1e-12) < 0.6 * len(probes))
 
-    def _nearby(self, targets: Indices, width: int) -> Nearby:
-        self._tick()
-        columns = self._frame.tree.query(self._frame.directions(targets).T, width)[1]
-        # A target is its own nearest, unless it is repeated.
-        columns = np.where(columns == targets[:, None], columns[:, :1], columns)[:, 1:]
-        return Nearby(self._frame, targets, columns)
+    def _seeded(self, targets: Indices) -> Indices:
+        """The shortlist, which starts with the longest members and the furthest along some of the targets."""
+        if not self._seeds_added:
+            frame, count = self._frame, self._count
+            likely = np.isin(frame.members, self._likely, kind="table").nonzero()[0]
+            probes = frame.signed[:, targets[:: 1 + len(targets) // _SEEDS]].T
+            seeds = [
+                (probes[block] @ frame.signed).argmax(axis=1) for block in blocks(len(probes), 2 * count)
+            ]
+            seeds.append(frame.sizes[:count].argpartition(-_SEEDS)[-_SEEDS:])
+            seeds.append(likely[:: 1 + len(likely) // (_LONG_SHORTLIST // 2)])
+            self._shortlist = np.union1d(self._shortlist, np.concatenate(seeds) % count)
+            self._seeds_added = True
+        return self._shortlist
 
-    def _attempt(
-        self, targets: Indices, candidates: Candidates | int
-    ) -> Generator[Verdict, None, tuple[Indices, Verdict]]:
-        """Yield what is proved with these candidates, or this many nearest; return the other targets."""
+    def _learn(self, verdict: Verdict) -> bool:
+        """Add the members that beat a basis to the shortlist; whether any was new."""
+        known = len(self._shortlist)
+        self._shortlist = np.union1d(self._shortlist, verdict.rivals[verdict.beyond] % self._count)
+        return len(self._shortlist) > known
+
+    def _try(self, targets: Indices, candidates: Candidates | int) -> Verdict:
+        """Judge the bases that are best among the candidates, or among this many nearest columns."""
         width = candidates if isinstance(candidates, int) else 0
         pieces = []
-        for block in blocks(len(targets), max(self._rank**2 // 2, width)):
+        for block in blocks(len(targets), min(max(self._rank**2 // 2, width), 400)):
+            self._tick()
             part = targets[block]
-            offered = self._nearby(part, candidates) if isinstance(candidates, int) else candidates
+            offered = Nearby(self._frame, part, candidates) if isinstance(candidates, int) else candidates
             bases, found = ascend(self._frame, part, offered)
             pieces.append(bases if found.all() else bases.take(found.nonzero()[0]))
-        verdict = judge(self._frame, Bases.joined(pieces), self._tick)
-        (proved,) = verdict.optimal.nonzero()
-        if len(proved) == len(targets):
-            yield verdict
-            return targets[:0], verdict
-        if proved.size:
-            yield verdict.take(proved)
-        return np.delete(targets, targets.searchsorted(verdict.bases.targets[proved])), verdict
+        return judge(self._frame, Bases.joined(pieces), self._tick)
+
+
+def _some(targets: Indices) -> Indices:
+    """A spread of the targets to try a method on, or all of them if they are few."""
+    return targets if len(targets) < 4 * _TRIAL else targets[:: len(targets) // _TRIAL]
+
+
+def _accept(verdict: Verdict, targets: Indices) -> Generator[Verdict, None, Indices]:
+    """Yield the part of the verdict that is proved, and return the targets that remain."""
+    (proved,) = verdict.optimal.nonzero()
+    if proved.size:
+        yield verdict if len(proved) == len(verdict.optimal) else verdict.take(proved)
+    if len(proved) == len(targets):
+        return targets[:0]
+    return np.delete(targets, targets.searchsorted(verdict.bases.targets[proved]))

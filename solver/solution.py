@@ -12,8 +12,8 @@ from ..geometry.arrays import Floats, Indices, Mask
 from .components import component_labels
 from .edits import disturbed, extended, restricted
 from .frame import Frame, build_frame
-from .quick_move import Leeway, find_leeway, quick_move
 from .representations import Progress, Representations, represent
+from .short_cuts import Leeway, find_leeway, head_start, quick_move
 from .validation import as_array, as_points
 
 if TYPE_CHECKING:
@@ -47,11 +47,13 @@ def _solved(
     progress: Progress | None,
 ) -> "Solution":
     """Solve every point or, to `resume` from known representations, only those in its mask."""
-    n, dimension = points.shape
-    known, wanted = resume or (Representations.blank(n, dimension), np.ones(n, dtype=np.bool_))
-    rows = represent(frame, known, wanted, progress)
-    labels = component_labels(n, rows.sources, rows.neighbours)
+    rows, wanted = resume or head_start(points, frame)
+    if wanted.any():
+        rows = represent(frame, rows, wanted, progress)
+    labels = component_labels(len(points), rows.sources, rows.neighbours)
     leeway = find_leeway(frame, rows)
+    if progress is not None:
+        progress(1.0)
     return Solution(
         points, labels, frame.span, frame.level.tolerance, rows, tolerance, frame.settings, leeway
     )
@@ -175,6 +177,8 @@ class Solution:
         if len(indices) == 1:
             quick = quick_move(points, int(indices[0]), self._rows, self.labels, self._leeway)
             if quick is not None:
+                if progress is not None:
+                    progress(1.0)
                 leeway = Leeway(self._leeway.moves - 1, self._leeway.reach)
                 return replace(self, points=points, _rows=quick[0], labels=quick[1], _leeway=leeway)
         changes = np.concatenate([self.points[indices], positions])

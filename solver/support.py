@@ -13,11 +13,12 @@ from .ties import spread_over_ties
 
 @dataclass(frozen=True, eq=False)
 class Supports:
-    """For each target, an optimum with the widest support, as unsorted triplets."""
+    """For each target, an optimum with the widest support. `members` lists the supports in turn, sorted."""
 
-    owners: Indices  # positions in the batch
     members: Indices
     coefficients: Floats
+    degrees: Indices  # (m,)
+    l1_norms: Floats  # (m,)
     ties: Mask  # (m,)
     face_ranks: Indices  # (m,): the dimension that each support spans
 
@@ -29,7 +30,7 @@ def widest_supports(frame: Frame, verdict: Verdict, tick: Tick) -> Supports:
         weights, shares, ties, face_ranks = spread_over_ties(frame, verdict, weights, tick)
     else:
         ties, face_ranks = np.zeros(len(bases.targets), dtype=np.bool_), np.add.reduce(weights > 0)
-    slots, owners = weights.nonzero()
+    owners, slots = weights.T.nonzero()
     columns, amounts = bases.columns[slots, owners], weights[slots, owners]
     if verdict.owners.size:
         used = shares > 0
@@ -38,7 +39,10 @@ def widest_supports(frame: Frame, verdict: Verdict, tick: Tick) -> Supports:
         owners = np.concatenate([owners, verdict.owners[used]])
     amounts *= frame.sizes.take(bases.targets).take(owners) / frame.sizes.take(columns)
     negated, members = np.divmod(columns, len(frame.members))
-    return Supports(owners, members, np.where(negated, -amounts, amounts), ties, face_ranks)
+    order = (owners * len(frame.members) + members).argsort(kind="stable")
+    coefficients = np.where(negated, -amounts, amounts).take(order)
+    degrees, l1_norms = np.bincount(owners), np.bincount(owners, amounts).astype(np.float64)
+    return Supports(members.take(order), coefficients, degrees, l1_norms, ties, face_ranks)
 
 
 def _significant_weights(frame: Frame, verdict: Verdict) -> Floats:
@@ -75,10 +79,11 @@ def _refit(frame: Frame, verdict: Verdict, weights: Floats, zero: Mask) -> None:
         goal = matrix @ np.where(zero & ~doubtful, 0, verdict.weights)[:, owner]
         # Columns that could each be spared alone may not all be spared together.
         spare = sorted(doubtful[:, owner].nonzero()[0], key=verdict.weights[:, owner].__getitem__)
-        while True:
+        while spare:
             used = ~zero[:, owner]
-            fit = np.linalg.lstsq(matrix[:, used], goal)[0]
-            if not spare or lengths(matrix[:, used] @ fit - goal) <= 10 * frame.precision * (1 + fit.sum()):
+            fit = np.maximum(np.linalg.lstsq(matrix[:, used], goal)[0], 0)
+            if lengths(matrix[:, used] @ fit - goal) <= 10 * frame.precision * (1 + fit.sum()):
+                weights[used, owner] = fit
                 break
-            zero[spare.pop(), owner] = False
-        weights[used, owner] = np.maximum(fit, 0)
+            slot = spare.pop()
+            zero[slot, owner], weights[slot, owner] = False, max(verdict.weights[slot, owner], 0)

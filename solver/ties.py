@@ -36,8 +36,8 @@ def spread_over_ties(
         inside, outside = axes[:, : len(values)], axes[:, len(values) :]
         offsets = others.T @ outside
         leverage = 1 + np.abs(others.T @ inside) @ (1 / values)
-        offsets[lengths(offsets) <= 2 * leverage * lengths(outside.T * frame.blur).max()] = 0
-        amounts, gained = _widest_balance(offsets)
+        noise = 2 * leverage * lengths(outside.T * frame.blur).max()
+        amounts, gained = _widest_balance(offsets, noise)
         replaced[support, owner] = (others @ amounts) @ inside / values @ turn
         replaced[~support, owner], shares[own] = -amounts[: outside.shape[1]], amounts[outside.shape[1] :]
         ties[owner] = amounts.any()
@@ -48,19 +48,24 @@ def spread_over_ties(
     return weights - steps * replaced, shares * steps.take(verdict.owners), ties, face_ranks
 
 
-def _widest_balance(vectors: Floats) -> tuple[Floats, int]:
-    """Weights ≥ 0, as many as possible positive, with which the rows sum to zero; and those rows' rank."""
+def _widest_balance(vectors: Floats, noise: Floats) -> tuple[Floats, int]:
+    """Weights ≥ 0, as many as possible positive, with which the rows sum to zero; and those rows' rank.
+
+    Each row is known to within its `noise`.
+    """
     sizes = lengths(vectors)
-    weights: Floats = (sizes == 0).astype(np.float64)
-    (live,) = sizes.nonzero()
+    weights: Floats = (sizes <= noise).astype(np.float64)
+    (live,) = (sizes > noise).nonzero()
     while live.size:
-        directions = vectors[live] / sizes[live, None]
+        directions, wobble = vectors[live] / sizes[live, None], noise[live] / sizes[live]
         amounts = 1 + _cancelling(directions, np.add.reduce(directions))
         # What cannot be cancelled is the normal of a plane with no row behind it. Rows in front are unusable.
-        ahead = directions @ (amounts @ directions) > 1e-11 * amounts.sum()
+        leftover = amounts @ directions
+        doubt = min(amounts @ wobble, 1e-4)
+        ahead = directions @ leftover > doubt * (1 + lengths(leftover))
         if not ahead.any():
             weights[live] = amounts / sizes[live]
-            return weights, int(np.linalg.matrix_rank(directions, tol=1e-8))
+            return weights, int(np.linalg.matrix_rank(directions, tol=max(doubt, 1e-8)))
         live = live[~ahead]
     return weights, 0
 

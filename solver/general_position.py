@@ -1,0 +1,123 @@
+"""Optima of points in general position, in as few numpy calls as possible.
+
+On small problems the calls are the cost. This is the method of `dual_simplex` without its defences against
+degeneracy, so an optimum counts only where it is proved unique by a wide margin.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..geometry.arrays import Floats, Indices, Mask
+
+# Far above the level at which the full solver sees a tie or drops a neighbour.
+_MARGIN = 1e-9
+# From here on, facets are far enough apart for float32 to find them.
+_ROUGH_RANK = 5
+
+
+@dataclass(frozen=True, eq=False)
+class ClearOptima:
+    """One row a target. Rows that are not `proved` mean nothing."""
+
+    proved: Mask
+    neighbours: Indices  # (m, d), sorted
+    coefficients: Floats
+    duals: Floats
+    l1_norms: Floats
+
+
+def clear_optima(coordinates: Floats, local: Indices, count: int, reach: float) -> ClearOptima | None:
+    """Represent the first `count` of the `local` points by the other local ones, and check against all.
+
+    The (d, n) `coordinates` must span their space evenly, and no point may be longer than `reach`.
+    """
+    rank, n = coordinates.shape
+    vectors, targets = coordinates.take(local, axis=1).T, local[:count]
+    vectors = np.concatenate([vectors, -vectors], out=np.empty((2 * len(local), rank)))
+    with np.errstate(all="ignore"):
+        try:
+            columns, inverses, weights, heights = _likely_bases(vectors, count)
+        except np.linalg.LinAlgError:
+            return None
+        members, l1_norms = local.take(columns, mode="wrap"), np.add.reduce(weights, 1)
+        duals = np.ones(rank) @ inverses
+        # Only the basis may touch the plane, and it must touch it exactly.
+        products = duals @ coordinates
+        starts = np.arange(0, products.size, n)
+        places = members + starts[:, None]
+        products.put(targets + starts, 0)
+        np.abs(products, out=products)
+        drift = np.maximum.reduce(np.abs(products.take(places) - 1), 1)
+        products.put(places, 0)
+        gaps = 1 - np.maximum.reduce(products, 1)
+        proved = (drift < 1e-3 * _MARGIN) & (heights > _MARGIN * reach * l1_norms)
+        proved &= gaps > _MARGIN * reach * np.sqrt(np.vecdot(duals, duals))
+    order = members.argsort(axis=1) + np.arange(0, members.size, rank)[:, None]
+    coefficients = np.copysign(weights, len(local) - 0.5 - columns).take(order)
+    return ClearOptima(proved, members.take(order), coefficients, duals, l1_norms)
+
+
+class _Slacks:
+    """1 − w · x for every target and column; infinite for the columns that may not enter."""
+
+    def __init__(self, vectors: Floats, count: int) -> None:
+        width = len(vectors)
+        self._columns = vectors.T.copy()
+        self._starts = np.arange(0, count * width, width)
+        memory = np.empty((3, count, width), vectors.dtype)
+        self.table, self._scratch = memory[0], memory[1:]
+        self.table.fill(1)
+        self.table.flat[:: width + 1] = self.table.flat[width // 2 :: width + 1] = np.inf
+
+    def advance(self, directions: Floats) -> Indices:
+        """Move each w along its direction until it meets a column, and return those columns."""
+        speeds, ratios = self._scratch[:, : len(directions)]
+        np.divide(np.matmul(directions, self._columns, out=speeds), self.table, out=ratios)
+        hit: Indices = ratios.argmax(axis=1)
+        places = self._starts[: len(hit)] + hit
+        speeds /= ratios.take(places)[:, None]
+        self.table -= speeds
+        self.table.put(places, np.inf)
+        return hit
+
+
+def _likely_bases(vectors: Floats, count: int) -> tuple[Indices, Floats, Floats, Floats]:
+    """For the first `count` rows: columns, inverses, weights, and the least height of a weight's part."""
+    rank = vectors.shape[1]
+    rough = vectors.astype(np.float32) if rank >= _ROUGH_RANK else vectors
+    slacks = _Slacks(rough, count)
+    columns = np.empty((count, rank), dtype=np.intp)
+    axes = np.empty((count, rank, rank), rough.dtype)
+    leftover = rough[:count]
+    for slot in range(rank - 1):
+        columns[:, slot] = hit = slacks.advance(leftover)
+        free = rough.take(hit, axis=0)
+        if slot:
+            free -= ((axes[:, :slot] @ free[:, :, None]).mT @ axes[:, :slot])[:, 0]
+        axes[:, slot] = free = free / np.sqrt(np.vecdot(free, free))[:, None]
+        leftover = leftover - free * np.vecdot(leftover, free)[:, None]
+    columns[:, -1] = slacks.advance(leftover)
+
+    inverses = live = np.linalg.inv(vectors.take(columns, axis=0).mT)
+    rows, goals = np.arange(count), vectors[:count, :, None]
+    weights, least = np.empty((count, rank)), np.empty(count)
+    for pivots_left in range(4 * rank, -1, -1):
+        weights[rows] = parts = (live @ goals)[:, :, 0]
+        heights = parts / np.sqrt(np.einsum("mkc,mkc->mk", live, live))
+        least[rows] = lowest = np.minimum.reduce(heights, 1)
+        (going,) = (lowest < 0).nonzero()
+        if not going.size or not pivots_left:
+            break
+        live, rows, goals = live.take(going, axis=0), rows.take(going), goals.take(going, axis=0)
+        slacks.table = slacks.table.take(going, axis=0)
+        each, slots = np.arange(len(going)), heights.argmin(axis=1).take(going)
+        normals = live[each, slots]
+        slacks.table[each, columns[rows, slots]] = 0
+        columns[rows, slots] = hit = slacks.advance(np.negative(normals, dtype=rough.dtype))
+        steps = live @ vectors.take(hit, axis=0)[:, :, None]
+        normals /= steps[each, slots]
+        live -= steps * normals[:, None]
+        live[each, slots] = normals
+        inverses[rows] = live
+    return columns, inverses, weights, least
