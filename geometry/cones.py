@@ -11,7 +11,7 @@ from .polyhedra import Convex
 from .rows import matches
 
 NOISE = 1e-14
-_NEAR_PLANE = 1e-9
+_NEAR_PLANE = 1e-13
 _PLANES_AT_ONCE = 256
 _LOPSIDED = 10
 

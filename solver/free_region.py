@@ -80,12 +80,6 @@ def free_region(s: Solution, k: int, bound: float) -> FreeRegion:
         if reach >= _MUCH_SMALLER * size:
             break
         size = max(2 * reach, 1e-6 * size)
-    if not shape.faces and np.abs(s.points[k]).max() < bound:
-        raise AssumptionFails(
-            f"The assumptions all but fail for {point_name(k, n)}: its free region is thinner than rounding.",
-            np.array([k]),
-        )
-
     (flat,) = (others & s.fails_assumption1 & (s.degrees > 0)).nonzero()
     wedges: list[Floats] = []
     if flat.size:
@@ -93,7 +87,13 @@ def free_region(s: Solution, k: int, bound: float) -> FreeRegion:
         slabs = np.concatenate([slabs, certificates])
     faces = shape.polygons()
     clipped = not shape.faces or shape.reach >= bound
-    return FreeRegion(faces.vertices, faces.offsets, bool(clipped), normals, limits, slabs, wedges)
+    region = FreeRegion(faces.vertices, faces.offsets, bool(clipped), normals, limits, slabs, wedges)
+    if not region.contains(s.points[k]) or (not shape.faces and np.abs(s.points[k]).max() < bound):
+        raise AssumptionFails(
+            f"The assumptions all but fail for {point_name(k, n)}: its free region is thinner than rounding.",
+            np.array([k]),
+        )
+    return region
 
 
 def _no_room(s: Solution, k: int, assumption: int, offenders: Indices) -> AssumptionFails:
@@ -145,7 +145,8 @@ def _users_walls(s: Solution, k: int, users: Indices) -> Floats:
     bases = signs[firsts, None, None] * signed_points(s, corners)
     forms = np.asarray(np.linalg.inv(bases.swapaxes(1, 2)), dtype=np.float64)
     members = supports.values % n
-    off_hinge = np.abs(dots(s.points[members], forms[supports.owners, 0])) * (members != k)
+    off_hinge = np.abs(dots(s.points[members], forms[supports.owners, 0]))
+    off_hinge *= (members != k) & s.fails_assumption2[users[firsts]][supports.owners]
     if (stiff := supports.owners[off_hinge > max(_ON_FACE, 100 * working_tolerance(s))]).size:
         raise _no_room(s, k, 2, users[np.isin(cones, stiff)])
 
@@ -159,24 +160,25 @@ def _users_walls(s: Solution, k: int, users: Indices) -> Floats:
     # A cone's plane may pass its only user, but no other point.
     alone = np.where(np.bincount(cones) == 1, users[firsts], k)
     columns = np.ascontiguousarray(s.points.T)
+    planes = signs[firsts, None] * s.duals[users[firsts]]
+    exempt = np.split(members, supports.offsets[1:-1])
     swings = [
-        _swing_limits(columns, form, np.append(members[start:stop], user))
-        for form, start, stop, user in zip(forms, supports.offsets, supports.offsets[1:], alone, strict=False)
+        _swing_limits(columns, planes[cone], forms[cone, 0], np.append(exempt[cone], alone[cone]))
+        for cone in range(len(firsts))
     ]
     return np.concatenate([np.column_stack([sides, np.zeros(len(sides))]), *swings])
 
 
-def _swing_limits(columns: Floats, forms: Floats, exempt: Indices) -> Floats:
+def _swing_limits(columns: Floats, plane: Floats, pivot: Floats, exempt: Indices) -> Floats:
     """Two walls: a facet's plane swings about its other corners until it meets a point, either way."""
-    plane = forms.sum(axis=0)
-    sideways, heights = np.array([forms[0], plane]) @ columns
+    sideways, heights = np.array([pivot, plane]) @ columns
     sideways[exempt] = heights[exempt] = 0
     heights.clip(-_JUST_UNDER_ONE, _JUST_UNDER_ONE, out=heights)
     for_points, for_negatives = sideways / (1 - heights), sideways / (-1 - heights)
     rates = np.array(
         [[max(for_points.max(), for_negatives.max())], [min(for_points.min(), for_negatives.min())]]
     )
-    walls: Floats = -np.hstack([rates * plane + forms[0], rates]) / (1 + np.abs(rates))
+    walls: Floats = -np.hstack([rates * plane + pivot, rates]) / (1 + np.abs(rates))
     return walls
 
 

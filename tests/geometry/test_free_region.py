@@ -93,6 +93,17 @@ def test_a_small_region_does_not_depend_on_the_bound(scale, bound):
     assert max(gaps.min(axis=0).max(), gaps.min(axis=1).max()) < 1e-10
 
 
+@pytest.mark.parametrize("squeeze", [[1, 1e-6, 1e-6], [1, 1, 1e-6]])
+def test_a_linear_map_carries_the_region_along(squeeze):
+    points, stretch = random_points("unit", 100, seed=0), np.diag(squeeze) @ random_points("unit", 3, seed=1)
+    plain, squeezed = solve(points), solve(points @ stretch)
+    for k in range(20):
+        corners, region = free_region(plain, k, 100).vertices, free_region(squeezed, k, 1000)
+        spokes = corners - corners.mean(axis=0)
+        assert all(map(region.contains, (corners - 1e-3 * spokes) @ stretch))
+        assert not any(map(region.contains, (corners + 1e-3 * spokes) @ stretch))
+
+
 def test_a_cube_that_misses_the_region_leaves_no_faces():
     s = solve(random_points("unit", 50, seed=0))
     region = free_region(s, 0, 0.01)
