@@ -15,7 +15,7 @@ class Candidates(ABC):
     noise = 1e-13  # the relative error of those products
 
     def first_directions(self, goals: Floats) -> Floats:
-        """Unit normals of planes that should first touch the columns near where each goal's ray leaves them."""
+        """Unit normals of planes that first touch the columns near where each goal's ray leaves them."""
         return goals
 
     @abstractmethod
@@ -28,7 +28,7 @@ def _extended(frame: Frame, columns: Indices | None, dtype: type[np.floating]) -
     extended = np.empty((len(frame.signed) + 2, *sizes.shape), dtype)
     extended[:-2] = frame.signed if columns is None else frame.signed.take(columns, axis=1)
     extended[-2], extended[-1] = sizes, 1
-    return extended  # type: ignore[return-value]
+    return extended
 
 
 class Shared(Candidates):

@@ -81,7 +81,7 @@ def judge(frame: Frame, bases: Bases, tick: Tick, leniency: float = 1.0) -> Verd
 
 
 def weight_errors(inverses: Floats, weights: Floats, blur: Floats) -> Floats:
-    """How far each of a unit vector's weights (r, m) may be out, when coordinates are off by `blur` (r, 1)."""
+    """How far a unit vector's weights (r, m) may be out, when coordinates are off by `blur` (r, 1)."""
     errors: Floats = row_lengths(inverses * blur) * (1 + np.add.reduce(np.abs(weights)))
     return errors
 
@@ -93,7 +93,7 @@ def _refined(
     goals: Floats,
     leniency: float,
 ) -> tuple[Floats, Mask]:
-    """Solutions from inverses that may have drifted, and which of them meet their goals to the last places."""
+    """Solutions from inverses that may have drifted, and which meet their goals to the last places."""
     solutions = multiply(inverses, goals)
     for _ in range(6):
         misses = goals - multiply(matrices, solutions)

@@ -16,7 +16,7 @@ _SMALLEST_PIVOT = 1e-10
 
 
 class _Planes:
-    """The moving planes. Each is held as (−w, margin, 1), whose product with a column is that column's slack."""
+    """The moving planes. Each is (−w, margin, 1), whose product with a column is that column's slack."""
 
     def __init__(self, candidates: Candidates, rank: int, count: int) -> None:
         self._candidates = candidates

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..geometry.arrays import Floats, Mask
+from ..geometry.arrays import Floats, Indices, Mask
 from .bases import blocks
 from .certify import MAX_BAND, MAX_LEVERAGE
 from .frame import Frame
@@ -23,7 +23,16 @@ def disturbed(rows: Representations, positions: Floats, frame: Frame) -> Mask:
         # Far wider than any band in which the solver sees a tie.
         widths = np.abs(rows.duals.take(near, axis=0)).sum(axis=1) * frame.scale
         result[near] = ~(reach.take(near) < 1 - 1e3 * MAX_LEVERAGE * frame.precision * widths)
+    # Points without a representation have no plane to vouch for them.
     result |= rows.face_ranks == 0
+    return result
+
+
+def dependent(rows: Representations, indices: Indices) -> Mask:
+    """The given points, and those that have one of them as a neighbour."""
+    result = np.zeros(len(rows.duals), dtype=np.bool_)
+    result[indices] = True
+    result[rows.sources[result.take(rows.neighbours)]] = True
     return result
 
 

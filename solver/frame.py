@@ -93,16 +93,24 @@ def build_frame(points: Floats, tolerance: float | None) -> Frame:
         if rounding.level.tolerance == FLOAT64_LEVEL:
             spare_moves = min(rounding.spare_moves, int(min(low - 1.1, (_EVEN * low - high) / (_EVEN + 1))))
     else:
-        span, kept, axes = _split_span(scaled.T, sizes, errors)
-        members, scaled, sizes, errors = members[kept], scaled[:, kept], sizes[kept], errors[kept]
-        _, spread, turn = np.linalg.svd((axes.T @ scaled / sizes).T, full_matrices=False)
-        transform = axes @ turn.T * (spread[:1] / spread)
+        span, reachable, alone = _split_span(scaled.T, sizes, errors)
+        outsiders = unit(scaled[:, alone].T)
+        members, scaled = members[reachable], scaled[:, reachable]
+        sizes, errors = sizes[reachable], errors[reachable]
+        axes, rank = span.T, max(len(span) - len(alone), 0)
+        if alone.size and rank:
+            axes = axes @ np.linalg.svd(np.linalg.qr((span @ scaled / errors).T, mode="r"))[2].T
+        _, spread, turn = np.linalg.svd((axes[:, :rank].T @ scaled / sizes).T, full_matrices=False)
+        transform = axes[:, :rank] @ turn.T * (spread[:1] / spread)
         coordinates = transform.T @ scaled
         frame_sizes = column_lengths(coordinates)
         # Stretching a thin direction stretches its errors too.
         cancellation = (np.abs(transform.T) @ np.abs(scaled) / frame_sizes).max(axis=1, initial=1.0)
         blur = ARITHMETIC * np.maximum(cancellation / 4, 1)
         precision = ARITHMETIC * 8.0 ** math.floor(math.log(cancellation.max(initial=1.0), 8))
+        if alone.size and rank:
+            # Along the axes that no member has a part in, tilt the duals to be zero on the outsiders.
+            transform -= axes[:, rank:] @ np.linalg.solve(outsiders @ axes[:, rank:], outsiders @ transform)
 
     # This and the precision go in coarse steps, so that an edit seldom changes them.
     amplification = 1.0
@@ -143,8 +151,8 @@ def _even_spread(directions: Floats, errors: Floats) -> Floats | None:
     return None
 
 
-def _split_span(points: Floats, sizes: Floats, errors: Floats) -> tuple[Floats, Mask, Floats]:
-    """The span (rows), which points are reachable, and axes (columns) that the others have no part in."""
+def _split_span(points: Floats, sizes: Floats, errors: Floats) -> tuple[Floats, Mask, Indices]:
+    """The span (rows), which points are reachable, and the points that each add a dimension alone."""
     # In these units rounding has moved no row by more than 1.
     weighted = points / errors[:, None]
     whitened, values, turn = np.linalg.svd(weighted, full_matrices=False)
@@ -158,10 +166,7 @@ def _split_span(points: Floats, sizes: Floats, errors: Floats) -> tuple[Floats, 
     heights = np.abs(whitened[suspects] @ whitened.T) / lengths(whitened[suspects] / values)[:, None]
     heights[np.arange(len(suspects)), suspects] = 0
     alone = suspects[heights.max(axis=1, initial=0.0) <= 1]
-    axes = span.T
-    if alone.size:
-        axes = axes @ np.linalg.svd(unit(turned[alone]))[2][len(alone) :].T
     # A point no longer than its own rounding error can stick out of the span without raising the rank.
-    reachable = (lengths(turned) * errors > sizes / 2) & (axes.size > 0)
+    reachable = (lengths(turned) * errors > sizes / 2) & (rank > len(alone))
     reachable[alone] = False
-    return span, reachable, axes
+    return span, reachable, alone

@@ -5,8 +5,10 @@ degeneracy, so an optimum counts only where it is proved unique by a wide margin
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..geometry.arrays import Floats, Indices, Mask
 
@@ -85,7 +87,9 @@ class _Slacks:
 def _likely_bases(vectors: Floats, count: int) -> tuple[Indices, Floats, Floats, Floats]:
     """For the first `count` rows: columns, inverses, weights, and the least height of a weight's part."""
     rank = vectors.shape[1]
-    rough = vectors.astype(np.float32) if rank >= _ROUGH_RANK else vectors
+    rough: NDArray[Any] = vectors.astype(
+        np.dtype(np.float32 if rank >= _ROUGH_RANK else np.float64), copy=False
+    )
     slacks = _Slacks(rough, count)
     columns = np.empty((count, rank), dtype=np.intp)
     axes = np.empty((count, rank, rank), rough.dtype)
@@ -99,7 +103,7 @@ def _likely_bases(vectors: Floats, count: int) -> tuple[Indices, Floats, Floats,
         leftover = leftover - free * np.vecdot(leftover, free)[:, None]
     columns[:, -1] = slacks.advance(leftover)
 
-    inverses = live = np.linalg.inv(vectors.take(columns, axis=0).mT)
+    inverses = live = np.asarray(np.linalg.inv(vectors.take(columns, axis=0).mT), np.float64)
     rows, goals = np.arange(count), vectors[:count, :, None]
     weights, least = np.empty((count, rank)), np.empty(count)
     for pivots_left in range(4 * rank, -1, -1):

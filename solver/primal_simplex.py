@@ -10,15 +10,20 @@ from .certify import Verdict, judge, weight_errors
 from .frame import ARITHMETIC, Frame
 
 
-def descend(frame: Frame, targets: Indices, columns: Indices, tick: Tick) -> Iterator[Verdict]:
-    """Optimal bases, in the groups in which they are proved, starting from any independent `columns`."""
+def descend(frame: Frame, targets: Indices, close: Bases, tick: Tick) -> Iterator[Verdict]:
+    """Optimal bases, in the groups in which they are proved. Some targets have a `close` one to start at."""
+    columns = _spread_columns(frame, targets)
+    regular = np.linalg.svd(frame.directions(close.columns).T, compute_uv=False)[:, -1] > 1e-12
+    columns[:, targets.searchsorted(close.targets[regular])] = close.columns[:, regular]
     rank, count = len(columns), len(frame.members)
     patience = 60 + 20 * rank
     # Weights are kept this far from zero, by uneven amounts, so that no pivot is degenerate and none cycles.
     nudge = 1e-15 * (3 + np.sin(np.arange(1.0, rank + 1) ** 2))[:, None]
     carried = np.zeros(columns.shape)
     for attempt in range(patience + 40):
-        bases = Bases(targets, columns, np.linalg.inv(frame.directions(columns).T).T.copy())
+        bases = Bases(
+            targets, columns, np.array(np.linalg.inv(frame.directions(columns).T).T, np.float64, order="C")
+        )
         # Only input at the very edge of float64 needs the tolerance to widen before it settles.
         verdict = judge(frame, bases, tick, leniency=2.0 ** (max(0, attempt - patience) / 2))
         if verdict.optimal.any():
@@ -31,7 +36,7 @@ def descend(frame: Frame, targets: Indices, columns: Indices, tick: Tick) -> Ite
 
         # A negative weight is a positive one on the column's negative.
         negative = verdict.weights < -verdict.zero_level
-        flipping = negative.any(axis=0)
+        flipping = np.logical_or.reduce(negative)
         restart = flipping | ~carried.any(axis=0)
         carried[:, restart] = (np.maximum(np.where(negative, -1, 1) * verdict.weights, 0) + nudge)[:, restart]
         usable = verdict.beyond & ~flipping[verdict.owners]
@@ -57,7 +62,7 @@ def _ratio_test(weights: Floats, steps: Floats, errors: Floats) -> tuple[Indices
     return leaving, np.maximum(weights, 1e-100)
 
 
-def spread_columns(frame: Frame, targets: Indices) -> Indices:
+def _spread_columns(frame: Frame, targets: Indices) -> Indices:
     """One well-spread basis (r, m) for all the targets, with a stand-in where a target is part of it."""
     count = len(frame.members)
     directions, sizes = frame.directions(np.arange(count)), frame.sizes[:count]

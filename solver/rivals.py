@@ -52,7 +52,7 @@ def _unsettled(frame: Frame, bases: Bases, duals: Floats, bands: Floats) -> Indi
     # A plane cuts off a cap, which holds its basis and usually its target. Look for one point more.
     normals = duals / column_lengths(duals)
     inside = len(duals) + (np.add.reduce(duals * frame.signed.take(bases.targets, axis=1)) >= 1)
-    chords = frame.tree.query(normals.T, len(duals) + 2)[0][np.arange(len(bands)), inside]
+    chords = np.asarray(frame.tree.query(normals.T, len(duals) + 2)[0])[np.arange(len(bands)), inside]
     return np.flatnonzero((1 - chords**2 / 2) * frame.sizes.max() * column_lengths(duals) >= 1 - 2 * bands)
 
 

@@ -65,7 +65,7 @@ def find_rounding(coordinates: Floats, tolerance: float | None) -> Rounding:
     single = ~np.logical_or.reduce(sizes.view(np.int64) & (2**29 - 1) * present)
     doubtful = np.count_nonzero(np.logical_and.reduce(short) | single)
     if doubtful < half // 2:
-        return Rounding(Level(FLOAT64_LEVEL), spare_moves=half - doubtful)
+        return Rounding(Level(FLOAT64_LEVEL), spare_moves=int(half - doubtful))
 
     significant = np.full(sizes.shape, _FULL)
     tens = np.gcd(mantissas[short].astype(np.int64), 10 ** (_FULL - 1))

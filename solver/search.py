@@ -10,7 +10,7 @@ from .candidates import Candidates, Nearby, Shared
 from .certify import Verdict, judge
 from .dual_simplex import ascend
 from .frame import Frame
-from .primal_simplex import descend, spread_columns
+from .primal_simplex import descend
 from .rivals import MAX_LOCAL_RANK
 
 # With fewer targets, or fewer pairs of a target and a member, trying every pair is quicker than choosing.
@@ -44,11 +44,7 @@ class Search:
             verdict = self._try(targets, Shared(frame, tick))
             targets = yield from _accept(verdict, targets)
             if targets.size:
-                columns = spread_columns(frame, targets)
-                close = verdict.bases.take((~verdict.optimal).nonzero()[0])
-                regular = np.linalg.svd(frame.directions(close.columns).T, compute_uv=False)[:, -1] > 1e-12
-                columns[:, targets.searchsorted(close.targets[regular])] = close.columns[:, regular]
-                yield from descend(frame, targets, columns, tick)
+                yield from descend(frame, targets, verdict.bases.take((~verdict.optimal).nonzero()[0]), tick)
 
     def _narrow(self, targets: Indices) -> Generator[Verdict, None, Indices]:
         """Solve what a few columns each can solve, and return the other targets.
@@ -59,6 +55,7 @@ class Search:
         narrowest = width = self._rank * 2 ** (self._rank - 1) + 1
         stalled = False
         while len(targets) > _FEW_TARGETS and len(targets) * self._count > _FEW_PAIRS:
+            # Each round widens the nearby columns, lengthens the shortlist, or solves some targets.
             stuck = stalled or len(self._shortlist) > _LONG_SHORTLIST
             if width < min(self._count // 8, _MAX_NEARBY) and (
                 stuck or (width <= 4 * narrowest and self._are_outer(targets))
@@ -106,12 +103,6 @@ class Search:
             self._shortlist = np.union1d(self._shortlist, np.concatenate(seeds) % count)
             self._seeds_added = True
         return self._shortlist
-
-    def _learn(self, verdict: Verdict) -> bool:
-        """Add the members that beat a basis to the shortlist; whether any was new."""
-        known = len(self._shortlist)
-        self._shortlist = np.union1d(self._shortlist, verdict.rivals[verdict.beyond] % self._count)
-        return len(self._shortlist) > known
 
     def _try(self, targets: Indices, candidates: Candidates | int) -> Verdict:
         """Judge the bases that are best among the candidates, or among this many nearest columns."""

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..geometry.arrays import Floats, Indices, Mask
 from .components import component_labels
-from .edits import disturbed, extended, restricted
+from .edits import dependent, disturbed, extended, restricted
 from .frame import Frame, build_frame
 from .representations import Progress, Representations, represent
 from .short_cuts import Leeway, find_leeway, head_start, quick_move
@@ -135,9 +135,10 @@ class Solution:
 
     @cached_property
     def status(self) -> NDArray[np.str_]:
-        """Each is "ok", "tie" (several optima), "origin" or "unreachable" (outside the span of the others)."""
-        codes = self._rows.ties + 2 * (self.degrees == 0) + ~self.points.any(axis=1)
-        return _frozen(_STATUS_NAMES.take(codes))
+        """Each is "ok", "tie" (several optima), "origin" or "unreachable" (outside the others' span)."""
+        codes: Indices = self._rows.ties + 2 * (self.degrees == 0) + ~self.points.any(axis=1)
+        status: NDArray[np.str_] = _STATUS_NAMES[codes]
+        return _frozen(status)
 
     @cached_property
     def n_components(self) -> int:
@@ -182,38 +183,31 @@ class Solution:
                 leeway = Leeway(self._leeway.moves - 1, self._leeway.reach)
                 return replace(self, points=points, _rows=quick[0], labels=quick[1], _leeway=leeway)
         changes = np.concatenate([self.points[indices], positions])
-        return self._edited(points, self._rows, changes, progress, indices)
+        return self._edited(points, self._rows, dependent(self._rows, indices), changes, progress)
 
     def added(self, position: ArrayLike, *, progress: Progress | None = None) -> "Solution":
         """The solution with one more point at the end, or with (k, d) more."""
         positions = self._as_positions(position)
         points = as_points(np.vstack([self.points, positions]))
-        return self._edited(points, extended(self._rows, len(positions)), positions, progress)
+        new = np.arange(len(points)) >= len(self.points)
+        return self._edited(points, extended(self._rows, len(positions)), new, positions, progress)
 
     def removed(self, i: ArrayLike, *, progress: Progress | None = None) -> "Solution":
         """The solution without point i, or without several. Later points move up."""
-        kept = np.ones(len(self.points), dtype=np.bool_)
-        kept[_as_indices(i, len(kept))] = False
+        indices, kept = _as_indices(i, len(self.points)), np.ones(len(self.points), dtype=np.bool_)
+        kept[indices] = False
         if not kept.any():
             raise ValueError("Removing every point would leave the points empty.")
-        return self._edited(self.points[kept], restricted(self._rows, kept), self.points[~kept], progress)
+        rows, stale = restricted(self._rows, kept), dependent(self._rows, indices)[kept]
+        return self._edited(self.points[kept], rows, stale, self.points[indices], progress)
 
     def _edited(
-        self,
-        points: Floats,
-        rows: Representations,
-        changes: Floats,
-        progress: Progress | None,
-        moved: Indices | None = None,
+        self, points: Floats, rows: Representations, stale: Mask, changes: Floats, progress: Progress | None
     ) -> "Solution":
-        """Solve `points`, keeping the `rows` that points coming or going at `changes` leave standing."""
+        """Solve `points`, keeping the `rows` that are neither `stale` nor near the positions in `changes`."""
         frame = build_frame(points, self._requested_tolerance)
-        resume = None
-        if self._settings is not None and self._settings == frame.settings:
-            wanted = disturbed(rows, changes, frame)
-            if moved is not None:
-                wanted[moved] = True
-            resume = rows, wanted
+        comparable = self._settings is not None and self._settings == frame.settings
+        resume = (rows, stale | disturbed(rows, changes, frame)) if comparable else None
         return _solved(points, self._requested_tolerance, frame, resume, progress)
 
     def _as_positions(self, value: ArrayLike) -> Floats:

@@ -61,7 +61,7 @@ def _widest_balance(vectors: Floats, noise: Floats) -> tuple[Floats, int]:
         amounts = 1 + _cancelling(directions, np.add.reduce(directions))
         # What cannot be cancelled is the normal of a plane with no row behind it. Rows in front are unusable.
         leftover = amounts @ directions
-        doubt = min(amounts @ wobble, 1e-4)
+        doubt = min(float(amounts @ wobble), 1e-4)
         ahead = directions @ leftover > doubt * (1 + lengths(leftover))
         if not ahead.any():
             weights[live] = amounts / sizes[live]
@@ -75,7 +75,7 @@ def _cancelling(directions: Floats, total: Floats) -> Floats:
     opposed = directions @ total < 0
     if len(total) == 1 or not opposed.any():
         # The usual cases need no solver, nor the time that it takes to import one.
-        return np.multiply(opposed, abs(total[0]) / max(1, np.count_nonzero(opposed)), dtype=np.float64)
+        return np.where(opposed, abs(total[0]) / max(1, np.count_nonzero(opposed)), 0.0)
     from scipy.optimize import nnls
 
     return nnls(directions.T, -total, maxiter=30 * len(directions))[0]
