@@ -1,6 +1,8 @@
 """Where one point can go without changing anybody's signed neighbours."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from numbers import Real
 
 import numpy as np
@@ -11,7 +13,7 @@ from ..geometry.cones import outward_normals
 from ..geometry.polyhedra import Convex
 from ..geometry.rows import distinct_rows
 from .assumptions import AssumptionFails, point_name, point_names, require_dimension
-from .cones import neighbour_rows, outline_of, outline_rows, signed_points, working_tolerance
+from .cones import LEAST_TOLERANCE, neighbour_rows, outline_of, outline_rows, signed_points, working_tolerance
 from .solution import Solution
 
 # Cutting loses digits in proportion to the starting cube, so a region far smaller than it is cut again.
@@ -194,7 +196,7 @@ def _allow_for_flat_cones(
     certificates = s.duals[flat]
     reached = (np.abs(shape.vertices @ certificates.T) > 1 + _ON_FACE).any(axis=0)
     reached |= not 0 < shape.reach < bound
-    wedges = [(i, sign * wedge) for i in flat[reached] for wedge in [_wedge(s, k, i)] for sign in (1, -1)]
+    wedges = [(i, sign * wedge) for i, wedge in _wedges(s, k, flat[reached]) for sign in (1, -1)]
 
     pending = wedges
     while pending:
@@ -222,13 +224,20 @@ def _allow_for_flat_cones(
     return shape, certificates[~reached], [wedge for _, wedge in wedges]
 
 
-def _wedge(s: Solution, k: int, i: int) -> Floats:
-    """The planes w · x = 1 of the facets through point i's exit point, in the hull without i and k."""
-    from scipy.spatial import ConvexHull
-
+def _wedges(s: Solution, k: int, flat: Indices) -> Iterator[tuple[int, Floats]]:
+    """For each flat i, the planes w · x = 1 of the facets through its exit point, without points i and k."""
     scale = np.abs(s.points).max()
-    equations = ConvexHull(with_negatives(np.delete(s.points, [i, k], axis=0)) / scale).equations
-    planes = equations[:, :-1] / (-scale * equations[:, -1:])
-    heights = planes @ s.points[i]
-    through: Floats = planes[heights >= heights.max() * (1 - max(_ON_FACE, working_tolerance(s)))]
-    return np.unique(through, axis=0)
+
+    @cache
+    def facets(*left_out: int) -> Floats:
+        from scipy.spatial import ConvexHull
+
+        hull = ConvexHull(with_negatives(np.delete(s.points, left_out, axis=0)) / scale)
+        planes: Floats = np.unique(hull.equations[:, :-1] / (-scale * hull.equations[:, -1:]), axis=0)
+        return planes
+
+    for i in flat.tolist():
+        # Leaving out a point that is no vertex changes nothing, so those share one hull.
+        planes = facets(k, i) if s.l1_norms[i] > 1 + LEAST_TOLERANCE else facets(k)
+        heights = planes @ s.points[i]
+        yield i, planes[heights >= heights.max() * (1 - max(_ON_FACE, working_tolerance(s)))]
