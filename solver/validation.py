@@ -12,6 +12,7 @@ MAX_COORDINATES = 20_000_000
 MAX_EDGES = 20_000_000
 MAX_LENGTH_RATIO = 1e100
 TOO_MANY_EDGES = f"These points have so many ties that their graph is past the limit of {MAX_EDGES:,} edges."
+_RAGGED = "The points are ragged: every row needs the same number of coordinates."
 
 
 class LimitExceeded(ValueError):  # noqa: N818
@@ -25,7 +26,7 @@ def as_array(value: ArrayLike) -> NDArray[Any]:
     try:
         return np.asarray(value)
     except ValueError:
-        raise ValueError("The points are ragged: every row needs the same number of coordinates.") from None
+        raise ValueError(_RAGGED) from None
 
 
 def as_points(value: ArrayLike) -> Floats:
@@ -33,6 +34,8 @@ def as_points(value: ArrayLike) -> Floats:
     array = as_array(value)
     if array.size == 0:
         raise ValueError("The points are empty: at least one point with one coordinate is needed.")
+    if array.dtype.kind == "O" and array.ndim == 1 and len({np.shape(row) for row in array}) > 1:
+        raise ValueError(_RAGGED)
     if array.dtype.kind in "SUT":
         raise ValueError("The points contain text: coordinates must be numbers.")
     if array.dtype.kind == "c":
