@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..geometry.arrays import Floats, Indices, Mask, dots, lengths, unit
+from ..geometry.arrays import Floats, Indices, unit
 from .rounding import FLOAT64_LEVEL, Level, find_rounding
+from .span import blind_to, split_span
 from .validation import MAX_LENGTH_RATIO, LimitExceeded
 
 if TYPE_CHECKING:
@@ -32,6 +33,7 @@ class Frame:
     members: Indices  # the points that are neither at the origin nor unreachable
     scale: float
     transform: Floats  # (d, r): coordinates = points / scale @ transform
+    stretch: Floats  # (r,): how much the frame lengthens each of its axes
     signed: Floats  # (r, 2k): the coordinates of the members, then of their negatives
     sizes: Floats  # (2k,) lengths in the frame
     true_sizes: Floats  # lengths as given
@@ -87,30 +89,28 @@ def build_frame(points: Floats, tolerance: float | None) -> Frame:
     if spread is not None:
         span = transform = np.eye(dimension)
         coordinates, frame_sizes = scaled, sizes
-        blur, precision = np.full(dimension, ARITHMETIC), ARITHMETIC
+        stretch = np.ones(dimension)
+        blur, precision = ARITHMETIC * stretch, ARITHMETIC
         # A move changes each squared singular value by at most 1.
         low, high = float(spread[0]) ** 2, float(spread[-1]) ** 2
         if rounding.level.tolerance == FLOAT64_LEVEL:
             spare_moves = min(rounding.spare_moves, int(min(low - 1.1, (_EVEN * low - high) / (_EVEN + 1))))
     else:
-        span, reachable, alone = _split_span(scaled.T, sizes, errors)
-        outsiders = unit(scaled[:, alone].T)
+        span, reachable, axes = split_span(scaled.T, sizes, errors)
+        outsiders = unit(scaled[:, ~reachable].T)
         members, scaled = members[reachable], scaled[:, reachable]
         sizes, errors = sizes[reachable], errors[reachable]
-        axes, rank = span.T, max(len(span) - len(alone), 0)
-        if alone.size and rank:
-            axes = axes @ np.linalg.svd(np.linalg.qr((span @ scaled / errors).T, mode="r"))[2].T
-        _, spread, turn = np.linalg.svd((axes[:, :rank].T @ scaled / sizes).T, full_matrices=False)
-        transform = axes[:, :rank] @ turn.T * (spread[:1] / spread)
+        _, spread, turn = np.linalg.svd((axes @ scaled / sizes).T, full_matrices=False)
+        stretch = spread[:1] / spread
+        transform = axes.T @ turn.T * stretch
         coordinates = transform.T @ scaled
         frame_sizes = column_lengths(coordinates)
         # Stretching a thin direction stretches its errors too.
         cancellation = (np.abs(transform.T) @ np.abs(scaled) / frame_sizes).max(axis=1, initial=1.0)
         blur = ARITHMETIC * np.maximum(cancellation / 4, 1)
         precision = ARITHMETIC * 8.0 ** math.floor(math.log(cancellation.max(initial=1.0), 8))
-        if alone.size and rank:
-            # Along the axes that no member has a part in, tilt the duals to be zero on the outsiders.
-            transform -= axes[:, rank:] @ np.linalg.solve(outsiders @ axes[:, rank:], outsiders @ transform)
+        if 0 < len(axes) < len(span):
+            transform = blind_to(outsiders, transform, span, axes)
 
     # This and the precision go in coarse steps, so that an edit seldom changes them.
     amplification = 1.0
@@ -123,6 +123,7 @@ def build_frame(points: Floats, tolerance: float | None) -> Frame:
         members=members,
         scale=scale,
         transform=transform,
+        stretch=stretch,
         signed=np.concatenate([coordinates, -coordinates], axis=1),
         sizes=np.concatenate([frame_sizes, frame_sizes]),
         true_sizes=sizes,
@@ -149,24 +150,3 @@ def _even_spread(directions: Floats, errors: Floats) -> Floats | None:
     if squares[0] > max(1.1 + 2 * (errors @ errors), squares[-1] / _EVEN):
         return np.asarray(np.sqrt(squares), dtype=np.float64)
     return None
-
-
-def _split_span(points: Floats, sizes: Floats, errors: Floats) -> tuple[Floats, Mask, Indices]:
-    """The span (rows), which points are reachable, and the points that each add a dimension alone."""
-    # In these units rounding has moved no row by more than 1.
-    weighted = points / errors[:, None]
-    whitened, values, turn = np.linalg.svd(weighted, full_matrices=False)
-    turned = weighted @ turn.T
-    leftover = np.cumsum(turned[:, ::-1] ** 2, axis=1).max(axis=0, initial=0.0)
-    rank = np.count_nonzero(leftover > 1)
-    span, turned, values, whitened = turn[:rank], turned[:, :rank], values[:rank], whitened[:, :rank]
-
-    # A point is unreachable if all the others lie in one hyperplane. Only a high leverage allows that.
-    (suspects,) = np.nonzero(dots(whitened, whitened) > 0.5)
-    heights = np.abs(whitened[suspects] @ whitened.T) / lengths(whitened[suspects] / values)[:, None]
-    heights[np.arange(len(suspects)), suspects] = 0
-    alone = suspects[heights.max(axis=1, initial=0.0) <= 1]
-    # A point no longer than its own rounding error can stick out of the span without raising the rank.
-    reachable = (lengths(turned) * errors > sizes / 2) & (rank > len(alone))
-    reachable[alone] = False
-    return span, reachable, alone

@@ -10,6 +10,8 @@ from .certify import Verdict
 from .frame import Frame
 from .ties import spread_over_ties
 
+_REFIT_ABOVE = 8
+
 
 @dataclass(frozen=True, eq=False)
 class Supports:
@@ -47,17 +49,17 @@ def widest_supports(frame: Frame, verdict: Verdict, tick: Tick) -> Supports:
 
 def _significant_weights(frame: Frame, verdict: Verdict) -> Floats:
     """The basic weights (r, m), with zeros for those that arithmetic or rounding explains."""
-    columns, targets = verdict.bases.columns, verdict.bases.targets
-    weights = verdict.weights * frame.sizes.take(targets)
-    coefficients = weights / frame.sizes.take(columns)
-    contributions = coefficients * frame.true_sizes.take(columns, mode="wrap")
-    errors = frame.errors.take(targets)
+    bases = verdict.bases
+    parts = verdict.weights * frame.sizes.take(bases.targets)
+    coefficients = parts / frame.sizes.take(bases.columns)
+    contributions = coefficients * frame.true_sizes.take(bases.columns, mode="wrap")
+    errors = frame.errors.take(bases.targets)
+    total_errors = errors + np.add.reduce(coefficients * frame.errors.take(bases.columns, mode="wrap"))
     if frame.level.detected:
-        errors = errors + (coefficients * frame.errors.take(columns, mode="wrap")).sum(axis=0)
         # Between subspaces that lie close together, making up a small error takes a larger contribution.
         # What rounding limits is the part of it that the other neighbours could not supply.
-        heights = weights / row_lengths(np.linalg.qr(frame.transform, mode="r") @ verdict.bases.inverses)
-        small = (contributions <= frame.amplification * errors) & (heights <= errors)
+        heights = parts / row_lengths(bases.inverses * frame.stretch[:, None])
+        small = (contributions <= frame.amplification * total_errors) & (heights <= total_errors)
     else:
         small = contributions <= errors
     small |= verdict.weights <= verdict.zero_level
@@ -66,24 +68,23 @@ def _significant_weights(frame: Frame, verdict: Verdict) -> Floats:
     # Even a point as short as its rounding error keeps a neighbour.
     small &= contributions < np.maximum.reduce(contributions) * (1 - 1e-9)
     weights = np.where(small, 0.0, verdict.weights)
-    _refit(frame, verdict, weights, small)
+    # In a nearly singular basis those can be sizeable. Their part then goes to the columns that remain.
+    sizeable = small & (np.abs(contributions) > _REFIT_ABOVE * total_errors)
+    for owner in np.logical_or.reduce(sizeable).nonzero()[0]:
+        matrix = frame.directions(bases.columns[:, owner]) / frame.stretch[:, None]
+        allowed = 2 * total_errors[owner] / frame.sizes[bases.targets[owner]]
+        weights[:, owner] = _refitted(matrix, verdict.weights[:, owner], small[:, owner], allowed)
     return weights
 
 
-def _refit(frame: Frame, verdict: Verdict, weights: Floats, zero: Mask) -> None:
-    """In a nearly singular basis an error can be a sizeable weight. Hand it to the columns that remain."""
-    sizes = np.abs(verdict.weights)
-    doubtful = zero & (sizes > 1e-11) & (sizes <= verdict.zero_level)
-    for owner in np.logical_or.reduce(doubtful).nonzero()[0]:
-        matrix = frame.directions(verdict.bases.columns[:, owner])
-        goal = matrix @ np.where(zero & ~doubtful, 0, verdict.weights)[:, owner]
-        # Columns that could each be spared alone may not all be spared together.
-        spare = sorted(doubtful[:, owner].nonzero()[0], key=verdict.weights[:, owner].__getitem__)
-        while spare:
-            used = ~zero[:, owner]
-            fit = np.maximum(np.linalg.lstsq(matrix[:, used], goal)[0], 0)
-            if lengths(matrix[:, used] @ fit - goal) <= 10 * frame.precision * (1 + fit.sum()):
-                weights[used, owner] = fit
-                break
-            slot = spare.pop()
-            zero[slot, owner], weights[slot, owner] = False, max(verdict.weights[slot, owner], 0)
+def _refitted(matrix: Floats, weights: Floats, spare: Mask, allowed: float) -> Floats:
+    """Weights with the same sum of columns, to within `allowed`, that leave out most of the `spare` ones."""
+    goal, used = matrix @ weights, ~spare
+    # Columns that could each be spared alone may not all be spared together.
+    for heaviest in sorted(spare.nonzero()[0], key=lambda slot: -weights[slot]):
+        fit = np.zeros(len(weights))
+        fit[used] = np.maximum(np.linalg.lstsq(matrix[:, used], goal)[0], 0)
+        if lengths(matrix @ fit - goal) <= allowed:
+            return fit
+        used[heaviest] = True
+    return np.maximum(weights, 0)
