@@ -8,6 +8,7 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from .app.export.library import render as render
     from .app.scene.points_file import read_points as read_points
     from .app.ui.launch import show as show
     from .geometry.counterexample import counterexample as counterexample
@@ -33,6 +34,7 @@ _HOMES = {
     "phase_diagram": ".solver.experiments",
     "random_robustness": ".solver.experiments",
     "read_points": ".app.scene.points_file",
+    "render": ".app.export.library",
     "residual_holes": ".solver.regions",
     "robustness": ".solver.experiments",
     "show": ".app.ui.launch",

@@ -12,6 +12,7 @@ SOURCE_HELP = "a scene file, a points file or a preset's name"
 # Only the chosen command is imported, which keeps each one quick to start.
 _COMMANDS = {
     "presets": "list the presets",
+    "render": "draw SOURCE as a figure or an animation",
     "solve": "print the SSC graph of SOURCE",
     "sweep": "measure connectivity over m, δ, d and jitter",
     "verify": "prove the graph of SOURCE in exact arithmetic",
@@ -39,9 +40,9 @@ def main(argv: Sequence[str] | None = None) -> int:
             + "\n".join(f"  conescope {each:<9} {job}" for each, job in _COMMANDS.items()),
             formatter_class=argparse.RawDescriptionHelpFormatter,
         )
-    command = importlib.import_module(f"{__name__}.{name}")
-    command.add_arguments(parser)
     try:
+        command = importlib.import_module(f"{__name__}.{name}")
+        command.add_arguments(parser)
         status = int(command.run(parser.parse_args(words)) or 0)
         sys.stdout.flush()
     except ValueError as error:

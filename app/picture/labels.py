@@ -7,7 +7,7 @@ import numpy as np
 
 from ...geometry.arrays import Floats, Mask, unit
 from .guides import guide_items
-from .lens import Lens
+from .lens import Box, Lens
 from .lettering import Lettering, typeset
 from .primitives import Label, Picture
 
@@ -31,13 +31,20 @@ class PlacedLabel:
 
 
 def placed_labels(
-    picture: Picture, lens: Lens, letter: Callable[[str], Lettering | None] = typeset
+    picture: Picture,
+    lens: Lens,
+    letter: Callable[[str], Lettering | None] = typeset,
+    within: Box | None = None,
 ) -> list[PlacedLabel]:
-    """Labels that have no free side are left out, unless essential; so are those that `letter` declines."""
+    """Labels that have no free side are left out, unless essential; so are those that `letter` declines.
+
+    They keep `within` a box, which is the lens's page unless given.
+    """
+    room = within or lens.page
     labels = [*picture.labels, *guide_items(picture, lens)[1]]
     positions = np.reshape([label.position for label in labels], (-1, 3))
     anchors = lens.project(positions)[:, :2]
-    seen = np.flatnonzero(lens.visible(positions) & _within(anchors, np.add(lens.page, (-1, -1, 1, 1))))
+    seen = np.flatnonzero(lens.visible(positions) & _within(anchors, np.add(room, (-1, -1, 1, 1))))
     lettered = [(index, lettering) for index in seen if (lettering := letter(labels[index].text)) is not None]
     if not lettered:
         return []
@@ -45,7 +52,7 @@ def placed_labels(
     letterings = [lettering for _, lettering in lettered]
     boxes = _candidates(labels, letterings, anchors[[index for index, _ in lettered]], lens)
     edges = np.ascontiguousarray(np.moveaxis(boxes, 2, 0))
-    blocked = _obstructed(edges, picture, lens)
+    blocked = _obstructed(edges, picture, lens, room)
     placed = []
     for label, lettering, options, taken in zip(labels, letterings, boxes, blocked, strict=True):
         choice = taken.argmin()
@@ -70,6 +77,9 @@ def _candidates(labels: list[Label], letterings: list[Lettering], anchors: Float
     centres = (
         anchors[:, None] + directions * clearances[:, None, None] + np.clip(1.5 * directions, -1, 1) * halves
     )
+    for row, label in enumerate(labels):
+        if label.offset is not None:
+            centres[row] = anchors[row] + np.multiply(label.offset, (1, -1))
     return np.concatenate([centres - halves, centres + halves], axis=2)
 
 
@@ -83,8 +93,8 @@ def _touching(edges: Floats, box: Sequence[float | Floats], margin: float) -> Ma
     return across & (edges[1] < bottom + margin) & (edges[3] > top - margin)
 
 
-def _obstructed(edges: Floats, picture: Picture, lens: Lens) -> Mask:
-    blocked: Mask = (edges[0] < 0) | (edges[1] < 0) | (edges[2] > lens.width) | (edges[3] > lens.height)
+def _obstructed(edges: Floats, picture: Picture, lens: Lens, room: Box) -> Mask:
+    blocked: Mask = (edges[0] < room[0]) | (edges[1] < room[1]) | (edges[2] > room[2]) | (edges[3] > room[3])
     if len(picture.nodes) <= _MOST_OBSTACLES:
         x, y, _ = lens.project(picture.nodes[lens.visible(picture.nodes)]).T
         blocked |= _touching(edges[..., None], (x, y, x, y), _NODE_RADIUS).any(axis=2)

@@ -24,7 +24,7 @@ def back_to_front(batches: list[Faces]) -> list[Faces]:
         faces, settled = pending.pop()
         if not len(faces):
             continue
-        rare = np.empty(0, dtype=np.intp) if settled else _of_rarer_hues(faces)
+        rare = np.empty(0, dtype=np.intp) if settled else of_rarer_hues(faces)
         if not len(rare):
             ordered.append(faces)
         elif cuts + len(rare) > _MOST_CUTS:
@@ -36,7 +36,7 @@ def back_to_front(batches: list[Faces]) -> list[Faces]:
     return ordered
 
 
-def _of_rarer_hues(faces: Faces) -> Indices:
+def of_rarer_hues(faces: Faces) -> Indices:
     hues = faces.colours[:, :3] @ (1.0, 256.0, 65536.0)
     if hues.min() == hues.max():
         return np.empty(0, dtype=np.intp)

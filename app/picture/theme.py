@@ -78,4 +78,20 @@ DARK = _theme(
     lost="#ff8247",
 )
 
+# The first components, the selection and the holes differ in lightness, so they stay apart in greyscale.
+PRINT = _theme(
+    "print",
+    "#003366 #e0803c #117755 #b8b0d8 #663344 #77aadd #777722 #000000",
+    background="#ffffff",
+    ink="#000000",
+    focus="#d99000",
+    partner="#882255",
+    overlap="#0b3d1e",
+    hole="#fff3a0",
+    free="#2a9d78",
+    gained="#117755",
+    lost="#bb5566",
+)
+
 THEMES = {theme.name: theme for theme in (LIGHT, DARK)}
+FIGURE_THEMES = {theme.name: theme for theme in (LIGHT, PRINT, DARK)}

@@ -8,6 +8,7 @@ import numpy as np
 
 from ...geometry.arrays import unit
 from .document import Scene
+from .embedded import FIGURE_SUFFIXES, load_embedded
 from .points_file import read_points
 from .scene_file import SCENE_SUFFIX, load_scene
 
@@ -33,7 +34,7 @@ def is_scene_file(path: Path) -> bool:
 
 
 def load_source(source: str | os.PathLike[str]) -> Scene:
-    """The scene in a scene file or a points file, or the preset of that name."""
+    """The scene in a scene file, a points file or a figure, or the preset of that name."""
     path = Path(source)
     if not os.path.isfile(path):
         if str(source).lower() in preset_names():
@@ -42,6 +43,8 @@ def load_source(source: str | os.PathLike[str]) -> Scene:
             raise ValueError(
                 f"There is no file or preset called {source}. `conescope presets` lists the presets."
             )
+    if path.suffix.lower() in FIGURE_SUFFIXES:
+        return load_embedded(path)
     return load_scene(path) if is_scene_file(path) else Scene.of(read_points(path), title=path.stem)
 
 

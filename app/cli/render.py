@@ -1,0 +1,59 @@
+"""`conescope render SOURCE -o FILE`"""
+
+import sys
+from argparse import SUPPRESS, ArgumentParser, Namespace
+from functools import partial
+
+from ..export.depth import Hidden
+from ..export.library import render
+from ..export.settings import COLUMNS, DEFAULT_DPI
+from ..picture.theme import FIGURE_THEMES
+from ..scene.style import Layer
+from ..scene.viewpoint import View
+from . import SOURCE_HELP
+from .long_runs import progress_bar
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("source", metavar="SOURCE", help=SOURCE_HELP)
+    parser.add_argument(
+        "-o",
+        "--output",
+        dest="path",
+        required=True,
+        metavar="FILE",
+        help=".pdf, .svg, .png, .tex (a TikZ document) or .tikz (to \\input)",
+    )
+    add = partial(parser.add_argument_group("what to draw").add_argument, default=SUPPRESS)
+    add("--view", action="append", help=f"{', '.join(View)}; repeat it for panels (a), (b), …")
+    add("--caption", action="append", metavar="TEXT", help="for each panel in turn")
+    add("--select", nargs="*", type=int, metavar="I", help="points, counted from 0; n + i is −xᵢ")
+    add("--show", nargs="+", action="extend", metavar="LAYER", help=", ".join(Layer))
+    add("--hide", nargs="+", action="extend", metavar="LAYER")
+    add("--azimuth", type=float, metavar="DEGREES")
+    add("--elevation", type=float, metavar="DEGREES")
+
+    add = partial(parser.add_argument_group("size and look").add_argument, default=SUPPRESS)
+    presets = ", ".join(f"{name} ({size})" for name, size in COLUMNS.items())
+    add("--width", help=f"such as 85mm, 3.3in or 2000px; or {presets}")
+    add("--height", help="default: what the pictures need")
+    add("--dpi", type=float, help=f"default: {DEFAULT_DPI:g}")
+    add("--columns", type=int, help="panels in a row")
+    for size in ("--font-size", "--line-width", "--point-size"):
+        add(size, type=float, metavar="PT")
+    add("--theme", help=f"{', '.join(FIGURE_THEMES)}; print stays readable in greyscale")
+    add(
+        "--hidden", help=f"lines behind a face or the sphere: {', '.join(Hidden)} (default: as on the screen)"
+    )
+    add("--transparent", action="store_true", help="leave out the background")
+    add("--no-notes", dest="notes", action="store_false", help="print the notes here, not under the figure")
+    add(
+        "--embed-scene", action="store_true", help="let the file open as the live scene; publishes the points"
+    )
+
+
+def run(arguments: Namespace) -> None:
+    with progress_bar("Drawing") as progress:
+        notes = render(**vars(arguments), progress=progress)
+    for note in notes:
+        print(f"For your caption: {note}", file=sys.stderr)

@@ -1,0 +1,155 @@
+"""`conescope.render`: one call for a figure or an animation."""
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from enum import StrEnum
+from pathlib import Path
+from typing import Any, TypeVar, get_type_hints
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ...solver.representations import Progress
+from ...solver.solution import Solution
+from ...solver.validation import as_points
+from ..scene.document import Panel, Scene
+from ..scene.sources import load_source
+from ..scene.study import Study
+from ..scene.style import Layer, Style
+from ..scene.viewpoint import Camera, View, views_for
+from .depth import Hidden
+from .figure import save_figure, with_views
+from .settings import DEFAULT_DPI, Settings
+
+_Choice = TypeVar("_Choice", bound=StrEnum)
+
+
+def render(
+    source: ArrayLike | Solution | str | os.PathLike[str],
+    path: str | os.PathLike[str],
+    *,
+    view: str | Sequence[str] = (),
+    caption: str | Sequence[str] = (),
+    select: int | Sequence[int] | None = None,
+    show: str | Sequence[str] = (),
+    hide: str | Sequence[str] = (),
+    azimuth: float | None = None,
+    elevation: float | None = None,
+    font_size: float | None = None,
+    line_width: float | None = None,
+    point_size: float | None = None,
+    width: str | None = None,
+    height: str | None = None,
+    dpi: float = DEFAULT_DPI,
+    columns: int | None = None,
+    theme: str = "light",
+    hidden: str | None = None,
+    transparent: bool = False,
+    notes: bool = True,
+    embed_scene: bool = False,
+    progress: Progress | None = None,
+) -> tuple[str, ...]:
+    """Draw an (n, d) array, a Solution, a file or a preset into a .pdf, .svg, .png, .tex or .tikz file.
+
+    Several views make panels (a), (b), …; with none, the scene's own panels or its first view are drawn.
+    `select` holds indices into X±, `show` and `hide` name layers, angles are in degrees, and the font, line
+    and point sizes are in points. `width` and `height` carry a unit: "85mm", "3.3in", "2000px".
+
+    Returns the notes on the pictures that the file does not print, for your caption.
+    """
+    settings = Settings(
+        width=width,
+        height=height,
+        dpi=dpi,
+        theme=theme,
+        transparent=transparent,
+        hidden=None if hidden is None else _members(Hidden, hidden, "style of hidden lines")[0],
+        columns=columns,
+        notes=notes,
+        embed_scene=embed_scene,
+    )
+    scene, studies = _scene_of(source, Path(path), embed_scene)
+    captions = [caption] if isinstance(caption, str) else list(caption)
+    scene = with_views(scene, _members(View, view, "view"), captions)
+    scene = _posed(
+        scene,
+        None if select is None else _selection(select, len(scene.points)),
+        set(_members(Layer, show, "layer")),
+        set(_members(Layer, hide, "layer")),
+        _given(Camera, azimuth=azimuth, elevation=elevation),
+    )
+    sizes = _given(Style, font_size=font_size, line_width=line_width, point_size=point_size)
+    scene = replace(scene, style=replace(scene.style, **sizes))
+    return save_figure(scene, Path(path), settings, studies, progress).notes
+
+
+def _scene_of(
+    source: ArrayLike | Solution | str | os.PathLike[str], path: Path, embedding: bool
+) -> tuple[Scene, list[Study]]:
+    if isinstance(source, Solution):
+        return Scene.of(source.points), [Study(source)]
+    if not isinstance(source, str | os.PathLike):
+        return Scene.of(as_points(source)), []
+    if not embedding and os.path.isfile(source) and os.path.isfile(path) and path.samefile(source):
+        raise ValueError(f"Writing the figure to {path} would overwrite the points. Choose another file.")
+    return load_source(source), []
+
+
+def _members(kind: type[_Choice], names: str | Iterable[str], what: str) -> list[_Choice]:
+    members = []
+    for name in [names] if isinstance(names, str) else names:
+        try:
+            members.append(kind(str(name).lower()))
+        except ValueError:
+            raise ValueError(f"There is no {what} called {name!r}. Choose from {', '.join(kind)}.") from None
+    return members
+
+
+def _given(owner: type, **numbers: float | None) -> dict[str, Any]:
+    """The numbers that are not None, held to the limits that a scene file has for them."""
+    given = {name: float(number) for name, number in numbers.items() if number is not None}
+    for name, number in given.items():
+        limits = get_type_hints(owner, include_extras=True)[name].__metadata__[0]
+        if not limits.ge <= number <= limits.le:
+            raise ValueError(f"The {name.replace('_', ' ')} must be from {limits.ge:g} to {limits.le:g}.")
+    return given
+
+
+def _selection(select: int | Sequence[int], count: int) -> tuple[int, ...]:
+    indices = np.ravel(select)
+    if len(indices) and not (indices.dtype.kind in "iu" and 0 <= indices.min() <= indices.max() < 2 * count):
+        raise ValueError(
+            f"Cannot select {' '.join(map(str, indices))}: the points are 0 to {count - 1}, "
+            f"and their negatives {count} to {2 * count - 1}."
+        )
+    return tuple(dict.fromkeys(indices.tolist()))
+
+
+def _posed(
+    scene: Scene,
+    selection: tuple[int, ...] | None,
+    show: set[Layer],
+    hide: set[Layer],
+    angles: dict[str, Any],
+) -> Scene:
+    """The scene and each of its panels, with these changes."""
+
+    def turned(camera: Camera) -> Camera:
+        return replace(camera, **angles)
+
+    def posed(panel: Panel) -> Panel:
+        chosen = panel.selection if selection is None else selection
+        return replace(
+            panel, camera=turned(panel.camera), layers=(panel.layers | show) - hide, selection=chosen
+        )
+
+    return replace(
+        scene,
+        style=replace(scene.style, layers=(scene.style.layers | show) - hide),
+        cameras={view: turned(scene.camera(view)) for view in views_for(scene.dimension)}
+        if angles
+        else scene.cameras,
+        selection=scene.selection if selection is None else selection,
+        panels=tuple(map(posed, scene.panels)),
+    )
