@@ -7,13 +7,15 @@ import numpy as np
 
 from ...geometry.arrays import Floats, Indices, unit
 from ...geometry.polygons import Polygons
+from ...geometry.rows import distinct_rows
 from ...geometry.sphere import arc_chords
-from ...solver.regions import cone_intersection
 from ..scene.study import Study
 from ..scene.style import Layer
-from .primitives import Faces, Markers, Picture, Segments, Surface, in_space
-from .sphere_view import with_direction
-from .subject import Sketch, Subject
+from ..scene.viewpoint import View
+from .chosen_cones import ChosenCones
+from .primitives import Faces, Markers, Picture, Segments, Surface
+from .sketch import Sketch
+from .subject import Subject
 from .theme import translucent
 
 _FIRST_LANE, _LAST_LANE = 1.12, 1.5
@@ -23,7 +25,7 @@ _STEP = 0.03  # radians
 
 
 def circle_picture(subject: Subject) -> Picture:
-    sketch = Sketch(subject, Surface.FLAT, unit(subject.signed))
+    sketch = Sketch(subject, Surface.FLAT, unit(subject.signed), View.SPHERE)
     turn = np.linspace(0, 2 * np.pi, 256, endpoint=False)
     circle = Polygons.stacked(np.column_stack([np.cos(turn), np.sin(turn), 0 * turn])[None])
     if subject.study:
@@ -31,11 +33,10 @@ def circle_picture(subject: Subject) -> Picture:
     sketch.items.append(
         Segments(circle.sides(), subject.scene.style.line_width, colours=subject.theme.grey(0.7))
     )
-    if subject.study and subject.scene.shows(Layer.TRIANGLES):
+    if subject.study:
         _arcs(sketch, subject.study)
-    if subject.scene.shows(Layer.SPHERE_EDGES):
-        sketch.edges()
-    sketch.points(with_direction(sketch), letter="z")
+    sketch.edges(Layer.SPHERE_EDGES)
+    sketch.points(sketch.with_direction(sketch.nodes), letter="z")
     sketch.labels = [replace(label, side=(-label.position[0], -label.position[1])) for label in sketch.labels]
     return sketch.finished(_LAST_LANE / 1.1, guides=False)
 
@@ -62,17 +63,15 @@ def arc_lanes(starts: Floats, spans: Floats) -> Indices:
 
 def _arcs(sketch: Sketch, study: Study) -> None:
     subject, cones, count = sketch.subject, study.cones, sketch.subject.count
-    rows = np.flatnonzero(cones.sizes[:count] == 2)
+    rows = np.flatnonzero((cones.sizes[:count] == 2) & subject.showing(Layer.TRIANGLES))
     if not len(rows):
         return
     if count <= _OWN_LANES:
         drawn, lanes, lane_count = rows, rows, count
     else:
-        shared = np.minimum(cones.representatives[rows], cones.representatives[rows + count])
-        _, first, group = np.unique(shared, return_index=True, return_inverse=True)
-        drawn = rows[first]
+        drawn, group = distinct_rows(study.cone_fingerprints, rows)
         start, end = (np.arctan2(ray[:, 1], ray[:, 0]) for ray in _ends(sketch, study, drawn).swapaxes(0, 1))
-        lanes = arc_lanes(start, (end - start) % (2 * np.pi))[group]
+        lanes = arc_lanes(start, (end - start) % (2 * np.pi))[group % len(drawn)]
         lane_count = int(lanes.max()) + 1
     radii = np.zeros(count)
     radii[rows] = _FIRST_LANE + lanes * min(_WIDEST_LANE, (_LAST_LANE - _FIRST_LANE) / max(1, lane_count - 1))
@@ -89,26 +88,25 @@ def _arcs(sketch: Sketch, study: Study) -> None:
     sketch.items.append(Segments(spokes, 0.6 * subject.line_width, colours=subject.theme.grey(0.25)))
     stack(np.concatenate([drawn, drawn + count]), 3 * subject.line_width, None)
     for index, colour in subject.highlights():
-        if cones.sizes[index] == 2:
+        if radii[index]:
             stack(np.array([index]), 4.2 * subject.line_width, colour)
     sketch.items.append(Markers(beads, 0.8 * subject.marker_size, colours=subject.colours(owners)))
 
 
 def _ends(sketch: Sketch, study: Study, indices: Indices) -> Floats:
-    return sketch.nodes[study.cones.rays_of(indices)].reshape(-1, 2, 3)
+    return sketch.nodes[study.cones.take(indices).values].reshape(-1, 2, 3)
 
 
 def _wedges(sketch: Sketch, study: Study) -> None:
     subject = sketch.subject
-    pair = len(subject.scene.selection) == 2
+    cones = ChosenCones(sketch, study)
     wedges = [
-        (_ends(sketch, study, np.array([index])), translucent(colour, 0.2))
-        for index, colour in subject.highlights()
-        if study.cones.sizes[index] == 2 and (pair or subject.scene.shows(Layer.CONE))
+        (sketch.nodes[cones.rays(index)], translucent(colour, 0.2))
+        for index, colour in subject.featured(Layer.CONE)
     ]
-    if pair and len(shared := cone_intersection(study.solution, *subject.scene.selection)):
-        wedges.append((in_space(shared)[None], translucent(subject.theme.overlap, 0.45)))
+    wedges.append((cones.shared_by_pair(), translucent(subject.theme.overlap, 0.45)))
     for ends, colour in wedges:
-        rim = arc_chords(ends, _STEP)[0]
-        outline = np.concatenate([np.zeros((1, 3)), rim[:, 0], rim[-1:, 1]])
-        sketch.items.append(Faces(Polygons.stacked(outline[None]), colours=colour))
+        if len(ends) == 2:
+            rim = arc_chords(ends[None], _STEP)[0]
+            outline = np.concatenate([np.zeros((1, 3)), rim[:, 0], rim[-1:, 1]])
+            sketch.items.append(Faces(Polygons.stacked(outline[None]), colours=colour))

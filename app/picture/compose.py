@@ -4,11 +4,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from ...geometry.layout import graph_layout
-from ..scene.document import Scene, View
+from ..scene.document import Scene
 from ..scene.study import Study
+from ..scene.viewpoint import View
 from .circle_view import circle_picture
 from .graph_view import graph_picture, matrix_picture
 from .primitives import Picture
+from .projection_view import projection_picture
 from .space_view import space_picture
 from .sphere_view import sphere_picture
 from .subject import Subject
@@ -33,6 +35,7 @@ def compose(scene: Scene, study: Study | None, theme: Theme, views: Iterable[Vie
     composers = {
         View.SPACE: space_picture,
         View.SPHERE: circle_picture if scene.dimension == 2 else sphere_picture,
+        View.PROJECTION: projection_picture,
         View.GRAPH: graph_picture,
         View.MATRIX: matrix_picture,
     }

@@ -6,12 +6,15 @@ from enum import StrEnum
 import numpy as np
 
 from ...geometry.arrays import Floats, Indices, lengths, unit
+from ...geometry.projections import lifted
 from ...geometry.sphere import turned_with
 from ..scene import edits
-from ..scene.document import Scene, View
+from ..scene.document import LARGEST_COORDINATE, Scene
+from ..scene.style import Layer
+from ..scene.viewpoint import View
 from .guides import grid_step
 from .lens import Lens
-from .primitives import Picture, Surface, in_space
+from .primitives import Picture, in_space
 
 _END_ON = 0.02  # the sine of the least angle at which a line can be dragged along
 
@@ -30,6 +33,9 @@ class Handling:
     constraint: Constraint = Constraint.PLANE
     snap_to_grid: bool = False
     snap_to_unit_length: bool = False
+    turning_planes: tuple[int, int] | None = (
+        None  # what dragging a projection's background turns, if not the camera
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,33 +57,36 @@ class Grip:
             layout = scene.layout.copy()
             layout[rows] += (lens.on_plane(spot, start) - start)[:2]
             return replace(scene, layout=np.clip(layout, -1e5, 1e5))
-        held = in_space(scene.points[rows] * signs)
-        point = in_space(scene.signed_point(self.node))
-        constraint = Constraint.SPHERE if self.view is View.SPHERE else self.handling.constraint
-        if constraint is Constraint.SPHERE:
-            radius = float(lengths(start))
-            if not radius:
-                return scene
-            far = (
-                lens.surface is not Surface.MAP
-                and start @ lens.sight_line(lens.project(start))[1] < -1e-9 * radius
-            )
-            direction = lens.on_sphere(spot, radius, bool(far))[0]
-            held = turned_with(held, unit(point), direction) if direction.any() else held
-        elif constraint is Constraint.RAY:
-            travel = _travel(lens, spot, point, unit(point))
-            held = held * (1 + travel / lengths(point)) if point.any() else held
+        if self.view is View.PROJECTION:
+            nodes = self.picture.nodes[rows + len(scene.points) * (signs[:, 0] < 0)]
+            held = _lifted(scene, scene.points[rows] * signs, self._carried(nodes, start, lens, spot))
         else:
-            if constraint is Constraint.PLANE:
-                free, target = np.ones(3, dtype=bool), lens.on_plane(spot, point)
-            else:
-                axis = np.eye(3)["xyz".index(constraint)]
-                free, target = axis > 0, point + axis * _travel(lens, spot, point, axis)
-            target = np.where(free, _on_grid(target, lens, self.handling), point)
-            held = np.where(free, held - point + target, held)
-        if self.handling.snap_to_unit_length and self.view is View.SPACE:
+            point = in_space(scene.signed_point(self.node))
+            held = self._carried(in_space(scene.points[rows] * signs), point, lens, spot)[
+                :, : scene.dimension
+            ]
+        if self.handling.snap_to_unit_length and self.view is not View.SPHERE:
             held = unit(held)
-        return edits.moved(scene, rows, held[:, : scene.dimension] * signs)
+        return edits.moved(scene, rows, np.clip(held * signs, -LARGEST_COORDINATE, LARGEST_COORDINATE))
+
+    def _carried(self, held: Floats, point: Floats, lens: Lens, spot: Floats) -> Floats:
+        """The held positions, moved as `point` must be."""
+        constraint = Constraint.SPHERE if self.view is View.SPHERE else self.handling.constraint
+        if constraint in (Constraint.SPHERE, Constraint.RAY) and not point.any():
+            return held
+        if constraint is Constraint.RAY:
+            return np.asarray(held * (1 + _travel(lens, spot, point, unit(point)) / lengths(point)))
+        if constraint is Constraint.SPHERE:
+            start = self.picture.nodes[self.node]
+            facing = unit(start) @ lens.sight_line(lens.project(start))[1]
+            direction = lens.on_sphere(spot, float(lengths(start)), far=bool(facing < -1e-9))[0]
+            return turned_with(held, unit(point), direction) if direction.any() else held
+        if constraint is Constraint.PLANE:
+            free, target = np.ones(3, dtype=bool), lens.on_plane(spot, point)
+        else:
+            axis = np.eye(3)["xyz".index(constraint)]
+            free, target = axis > 0, point + axis * _travel(lens, spot, point, axis)
+        return np.where(free, held - point + _on_grid(target, lens, self.handling), held)
 
     def nudged(self, lens: Lens, shift: Floats) -> Scene:
         """The scene with the node moved a little, in the direction of `shift` on the page."""
@@ -109,9 +118,19 @@ def placed_at(scene: Scene, view: View, lens: Lens, spot: Floats, handling: Hand
             direction * length if on_ball else lens.on_plane(spot, np.zeros(3)), lens, handling
         )
         position = unit(position) if handling.snap_to_unit_length else position
+    elif view is View.PROJECTION:
+        position = lens.on_plane(spot, np.zeros(3))
+        if lengths(position) > 1 and not scene.shows(Layer.STEREOGRAPHIC):
+            return None
+        dropped = scene.turn.frame(scene.dimension)[3:] * (1.0 if handling.snap_to_unit_length else length)
+        return np.asarray(_lifted(scene, dropped, position[None])[0])
     else:
         return None
     return position[: scene.dimension]
+
+
+def _lifted(scene: Scene, points: Floats, positions: Floats) -> Floats:
+    return lifted(points, scene.turn.frame(scene.dimension), positions, scene.shows(Layer.STEREOGRAPHIC))
 
 
 def _on_grid(position: Floats, lens: Lens, handling: Handling) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 from ...geometry.arrays import Indices, missing_from
 from ...solver.solution import Solution
 from .primitives import Item, Picture, Segments
-from .subject import both_signs
+from .sketch import both_signs
 from .theme import translucent
 
 SECONDS = 0.7

@@ -4,9 +4,11 @@ import numpy as np
 
 from ...geometry.arrays import Floats, Indices
 from ...geometry.polygons import Polygons
+from ..scene.viewpoint import View
 from .guides import number_text
-from .primitives import Faces, Label, Markers, Picture, Segments, Surface, in_space
-from .subject import MOST_EDGES_DRAWN, Sketch, Subject
+from .primitives import Faces, Label, Legend, Markers, Picture, Segments, Surface, in_space
+from .sketch import MOST_EDGES_DRAWN, Sketch
+from .subject import Subject
 from .theme import translucent
 
 _MOST_TILED = 200  # in a larger matrix a cell would be smaller than a pixel, so each gets a dot
@@ -18,11 +20,13 @@ def graph_picture(subject: Subject) -> Picture:
     layout = subject.scene.layout
     if layout is None:
         return Picture(Surface.FLAT, subject.theme)
-    sketch = Sketch(subject, Surface.FLAT, in_space(layout))
+    sketch = Sketch(subject, Surface.FLAT, in_space(layout), View.GRAPH)
     sketch.edges()
     sketch.points()
     sketch.notes.append(
-        "An arrow leads from a point to its neighbour. It is dashed where the coefficient is negative."
+        Legend(
+            "An arrow leads from a point to its neighbour. It is dashed where the coefficient is negative."
+        )
     )
     return sketch.finished(1.0, guides=False)
 
@@ -34,7 +38,7 @@ def matrix_picture(subject: Subject) -> Picture:
     order = np.argsort(solution.labels, kind="stable")
     cell = 2 / count
     across = (np.argsort(order) + 0.5) * cell - 1
-    sketch = Sketch(subject, Surface.FLAT, np.column_stack([across, -across, np.zeros(count)]))
+    sketch = Sketch(subject, Surface.FLAT, np.column_stack([across, -across, np.zeros(count)]), View.MATRIX)
 
     selected = across[subject.scene.selected_rows()]
     level = np.column_stack([0 * selected, -selected])
@@ -70,7 +74,7 @@ def matrix_picture(subject: Subject) -> Picture:
     if count <= _MOST_TILED:
         sketch.items.append(Markers(sketch.nodes, min(2.0, 120 / count), colours=theme.grey(0.35)))
     _numbers(sketch, across, order)
-    sketch.notes.append("Row i holds the coefficients that make xᵢ. Points are grouped by component.")
+    sketch.notes.append(Legend("Row i holds the coefficients that make xᵢ. Points are grouped by component."))
     return sketch.finished(1.12, guides=False)
 
 

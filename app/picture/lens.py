@@ -7,7 +7,7 @@ import numpy as np
 
 from ...geometry.arrays import Floats, Indices, Mask, lengths, unit
 from ...geometry.sphere import from_map, to_map
-from ..scene.document import Camera
+from ..scene.viewpoint import Camera
 from .primitives import Picture, Surface
 
 Box = tuple[float, float, float, float]  # left, top, right, bottom

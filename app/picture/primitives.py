@@ -166,6 +166,8 @@ class Label:
     clearance: float = 0.0  # from the position to the nearest side of the text
     side: tuple[float, float] | None = None  # the direction, right and up; None finds a free side
     essential: bool = False  # drawn even where there is no free side
+    offset: tuple[float, float] | None = None  # to the middle of the text, right and up, where set by hand
+    owner: tuple[int, str] | None = None  # the row that it names, and its key among that row's offsets
 
 
 @dataclass(frozen=True)
@@ -176,6 +178,10 @@ class Guides:
     grid: bool
     line_width: float
     font_size: float
+
+
+class Legend(str):
+    """A note that only says how to read a picture. A figure leaves it to the author's caption."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,50 +2,37 @@
 
 import numpy as np
 
-from ...geometry.arrays import Floats, Indices, dots, lengths, unit
+from ...geometry.arrays import Floats, dots, lengths, unit
 from ...geometry.polygons import Polygons
 from ...geometry.polytope import convex_hull
-from ...solver.regions import AssumptionFails, cone_intersection, free_region
+from ...solver.regions import AssumptionFails, free_region
 from ..scene.study import Study
 from ..scene.style import Layer
+from ..scene.viewpoint import View
+from .chosen_cones import ChosenCones
 from .primitives import Faces, Markers, Picture, Segments, Surface, in_space
-from .subject import Sketch, Subject
+from .sketch import Sketch, cone_sides, film
+from .subject import Subject
 from .theme import translucent
 
 _CONE_REACH = 1.22  # in lengths of the neighbours
 _FREE_REGION_REACH = 1.5  # in radii of the scene
 _MOST_CONES = 4000
+_MOST_SOLIDS = 4  # polytopes or free regions at once
 
 
 def space_picture(subject: Subject) -> Picture:
     scene = subject.scene
     nodes = subject.signed if scene.shows(Layer.NEGATIVES) else subject.signed[: subject.count]
-    sketch = Sketch(subject, Surface.FLAT if scene.dimension == 2 else Surface.SPACE, nodes)
+    sketch = Sketch(subject, Surface.FLAT if scene.dimension == 2 else Surface.SPACE, nodes, View.SPACE)
     anatomy = _Anatomy(sketch, subject.study) if subject.study else None
     if anatomy:
         anatomy.beneath()
-    if scene.shows(Layer.EDGES):
-        sketch.edges()
+    sketch.edges(Layer.EDGES)
     sketch.points()
     if anatomy:
         anatomy.above()
     return sketch.finished(subject.radius)
-
-
-def film(polygons: Polygons, colours: Floats, opacity: float, fog: float = 0.0) -> Faces:
-    """Translucent faces, shaded through their opacity so that faces of one hue still need no sorting."""
-    normals = unit(
-        polygons.with_vertices(
-            polygons.vertices / (np.abs(polygons.vertices).max(initial=0.0) or 1.0)
-        ).normals()
-    )
-    shade = 1.25 - 0.5 * np.abs(normals @ (0.36, -0.48, 0.8))
-    return Faces(polygons, colours=translucent(colours, opacity * shade), fog=fog)
-
-
-def cone_sides(rims: Floats) -> Polygons:
-    """The triangles from the origin to each of a (k, 2, 3) array of segments."""
-    return Polygons.stacked(np.concatenate([np.zeros((len(rims), 1, 3)), rims], axis=1))
 
 
 class _Anatomy:
@@ -53,48 +40,52 @@ class _Anatomy:
 
     def __init__(self, sketch: Sketch, study: Study) -> None:
         self.sketch, self.study, self.solution = sketch, study, study.solution
-        self.subject = sketch.subject
-        self.theme, self.shows = self.subject.theme, self.subject.scene.shows
+        self.subject, self.theme = sketch.subject, sketch.subject.theme
+        self.cones = ChosenCones(sketch, study)
         self.width = self.subject.scene.style.line_width
-        self.highlights = self.subject.highlights()
-        self.single = self.highlights if len(self.highlights) == 1 else []
+        self.solid = sketch.surface is Surface.SPACE
 
     def beneath(self) -> None:
-        if self.shows(Layer.ALL_CONES):
-            self._all_cones()
-        for index, colour in self.single:
-            if self.shows(Layer.POLYTOPE):
-                self._polytope(index)
-            if self.shows(Layer.FREE_REGION):
-                self._free_region(index)
-            if self.shows(Layer.PLANE) and self._solved(index):
-                self._plane(index, colour)
-        for index, colour in self.highlights:
-            if self._solved(index) and (self.shows(Layer.CONE) or not self.single):
-                self._cone(index, colour)
-            if self._solved(index) and self.shows(Layer.FACET) and self.single:
-                self._facet(index, colour)
-            if self.shows(Layer.RAY):
-                self._ray(index)
-        if len(self.highlights) == 2:
-            self._intersection(self.highlights[0][0], self.highlights[1][0])
+        self._all_cones()
+        for index, _ in self.subject.featured(Layer.POLYTOPE)[-_MOST_SOLIDS:]:
+            self._polytope(index)
+        for index, _ in self.subject.featured(Layer.FREE_REGION)[-_MOST_SOLIDS:]:
+            self._free_region(index)
+        for layer, draw in ((Layer.PLANE, self._plane), (Layer.CONE, self._cone), (Layer.FACET, self._facet)):
+            for index, colour in self._solved(layer):
+                draw(index, colour)
+        for index, _ in self.subject.featured(Layer.RAY):
+            self._ray(index)
+        self._intersection()
 
     def above(self) -> None:
         subject = self.subject
-        for index, _ in self.single:
-            if self._solved(index) and self.shows(Layer.EXIT_POINT):
-                exit_point = subject.signed[index] / self._norm(index)
-                self.sketch.items.append(
-                    Markers(exit_point[None], 0.7 * subject.marker_size, colours=self.theme.ink)
-                )
-                if self.shows(Layer.LABELS):
-                    self.sketch.label(subject.name(index, "y"), exit_point, self.theme.ink)
-        if not self.shows(Layer.NEGATIVES) and (self.shows(Layer.FACET) or self.shows(Layer.CONE)):
-            for index, _ in self.highlights:
-                self._negative_neighbours(index)
+        labelled = subject.showing(Layer.LABELS)
+        for index, _ in self._solved(Layer.EXIT_POINT):
+            exit_point = subject.signed[index] / self._norm(index)
+            self.sketch.items.append(
+                Markers(exit_point[None], 0.7 * subject.marker_size, colours=self.theme.ink)
+            )
+            if labelled[index % subject.count]:
+                self.sketch.name(index, "y", exit_point, self.theme.ink)
+        if subject.scene.shows(Layer.NEGATIVES):
+            return
+        # The view of X alone would leave the corners of some cones unmarked.
+        featured = [index for layer in (Layer.CONE, Layer.FACET) for index, _ in self._solved(layer)]
+        corners = {corner for index in featured for corner in (index, *self.cones.rays(index).tolist())}
+        for corner in sorted(corner for corner in corners if corner >= subject.count):
+            position, colours = subject.signed[corner], subject.colours(np.array([corner]))
+            self.sketch.items.append(
+                Markers(position[None], 0.9 * subject.marker_size, hollow=True, colours=colours)
+            )
+            if labelled[corner % subject.count]:
+                self.sketch.name(corner, "x", position, self.theme.grey(0.68), essential=False)
 
-    def _solved(self, index: int) -> bool:
-        return bool(self.solution.degrees[index % self.subject.count])
+    def _solved(self, layer: Layer) -> list[tuple[int, Floats]]:
+        featured = self.subject.featured(layer)
+        return [
+            (index, colour) for index, colour in featured if self.solution.degrees[index % self.subject.count]
+        ]
 
     def _norm(self, index: int) -> float:
         return float(self.solution.l1_norms[index % self.subject.count])
@@ -104,20 +95,21 @@ class _Anatomy:
         return in_space(self.solution.duals[row]) * (-1 if negative else 1)
 
     def _corners(self, index: int) -> Floats:
-        return self.subject.signed[self.study.cones.rays_of(np.array([index]))]
+        return self.subject.signed[self.cones.rays(index)]
 
     def _polytope(self, index: int) -> None:
-        hull = convex_hull(np.delete(self.subject.signed, index, axis=0))
+        others = np.delete(self.subject.signed, index, axis=0)
+        hull = convex_hull(others)
+        assert hull is not None
+        width, grey = 0.6 * self.subject.line_width, self.theme.grey
         self.sketch.items += [
-            film(hull.faces, self.theme.grey(0.55), 0.075 if self.sketch.fog else 0.12),
-            Segments(
-                hull.edges, 0.6 * self.subject.line_width, colours=self.theme.grey(0.34), fog=self.sketch.fog
-            ),
+            film(Polygons.stacked(others[hull.triangles]), grey(0.55), 0.075 if self.solid else 0.12),
+            Segments(others[hull.edges], width, colours=grey(0.34), fog=self.sketch.fog),
         ]
 
     def _ray(self, index: int) -> None:
-        point = self.subject.signed[index]
-        tip = 1.3 * point * (max(1.0, 1 / self._norm(index)) if self._solved(index) else 1.0)
+        norm = self._norm(index)
+        tip = 1.3 * self.subject.signed[index] / (norm if 0 < norm < 1 else 1.0)
         ends = np.array([[np.zeros(3), tip]])
         self.sketch.items.append(Segments(ends, self.width, dashed=True, colours=self.theme.grey(0.85)))
 
@@ -128,27 +120,28 @@ class _Anatomy:
                 Faces(Polygons.stacked(corners[None]), colours=translucent(colour, 0.38))
             )
         self.sketch.items.append(
-            Segments(_rim(corners), (1.3 if self.sketch.fog else 2.2) * self.width, colours=colour)
+            Segments(_rim(corners), (1.3 if self.solid else 2.2) * self.width, colours=colour)
         )
 
     def _plane(self, index: int, colour: Floats) -> None:
         corners, normal = self._corners(index), unit(self._dual(index))
         centre = corners.mean(axis=0)
-        half = max(1.25 * float(lengths(corners - centre).max()), 0.45 * self.subject.radius)
+        half = max(1.15 * float(lengths(corners - centre).max()), 0.45 * self.subject.radius)
         along = unit(np.cross(normal, (0, 0, 1.0) if abs(normal[2]) < 0.999 else (0, 1.0, 0)))
-        if self.sketch.surface is Surface.FLAT:
-            outline = centre + 2 * half * np.array([[-along, along]])
-        else:
+        if self.solid:
             frame = np.array([along, np.cross(normal, along)])
             square = Polygons.stacked(
                 centre + half * np.array([[(1, 1), (-1, 1), (-1, -1), (1, -1)]]) @ frame
             )
             self.sketch.items.append(Faces(square, colours=translucent(colour, 0.1)))
             outline = square.sides()
+        else:
+            outline = centre + 2 * half * np.array([[-along, along]])
         self.sketch.items.append(Segments(outline, 0.7 * self.width, colours=self.theme.faded(colour, 0.7)))
 
     def _cone(self, index: int, colour: Floats) -> None:
-        self._wedge(self._corners(index) * _CONE_REACH, colour, 0.12, 0.7 * self.width, not self.single)
+        capped = len(self.subject.scene.selection) == 2
+        self._wedge(self._corners(index) * _CONE_REACH, colour, 0.12, 0.7 * self.width, capped)
 
     def _wedge(self, corners: Floats, colour: Floats, opacity: float, width: float, capped: bool) -> None:
         rays = np.stack([np.zeros_like(corners), corners], axis=1)
@@ -158,37 +151,31 @@ class _Anatomy:
         outline = np.concatenate([rays, _rim(corners)]) if capped else rays
         self.sketch.items.append(Segments(outline, width, colours=self.theme.faded(colour, 0.8)))
 
-    def _intersection(self, first: int, second: int) -> None:
-        rays = in_space(cone_intersection(self.solution, first, second))
-        if len(rays):
+    def _intersection(self) -> None:
+        if len(rays := self.cones.shared_by_pair()):
             # Cut off by one plane, so that the corners make a flat cap.
+            first, second = self.subject.scene.selection
             cap = (self._dual(first) + self._dual(second)) / (2 * _CONE_REACH)
-            corners = rays / dots(rays, cap)[:, None]
-            self._wedge(corners, self.theme.overlap, 0.2, 1.3 * self.width, True)
+            self._wedge(rays / dots(rays, cap)[:, None], self.theme.overlap, 0.2, 1.3 * self.width, True)
 
     def _all_cones(self) -> None:
-        cones = self.study.cones
-        shown = (
-            cones.distinct
-            if self.shows(Layer.NEGATIVES)
-            else np.unique(cones.representatives[: self.subject.count])
-        )
-        shown = shown[cones.sizes[shown] > 1]
+        rows = self.subject.rows_showing(Layer.ALL_CONES)
+        if not len(rows):
+            return
+        shown = self.study.distinct_cones(rows, self.subject.scene.shows(Layer.NEGATIVES))
+        shown = shown[self.study.cones.sizes[shown] > 1]
         if len(shown) > _MOST_CONES:
             self.sketch.notes.append(
                 f"{len(shown):,} cones are too many to draw here. The sphere view shows them all."
             )
         elif len(shown):
-            outlines = Polygons.packed(self.subject.signed[cones.rays_of(shown)], cones.sizes[shown])
+            cones = self.study.cones.take(shown)
             # A flat cone has one side, not the same side twice.
-            kept = np.flatnonzero(
-                (outlines.sizes[outlines.owners] > 2)
-                | (outlines.successors > np.arange(len(outlines.vertices)))
-            )
-            owners: Indices = shown[outlines.owners[kept]]
-            opacity = 0.14 if self.sketch.surface is Surface.FLAT else min(0.08, 0.3 / np.sqrt(len(shown)))
+            kept = (cones.sizes[cones.owners] > 2) | (cones.values < cones.following)
+            rims = self.subject.signed[np.stack([cones.values, cones.following], axis=1)[kept]]
+            opacity = np.clip(0.3 / np.sqrt(len(shown)), 0.012, 0.08) if self.solid else 0.14
             self.sketch.items.append(
-                film(cone_sides(outlines.sides()[kept]), self.subject.colours(owners), max(opacity, 0.012))
+                film(cone_sides(rims), self.subject.colours(shown[cones.owners[kept]]), opacity)
             )
 
     def _free_region(self, index: int) -> None:
@@ -200,24 +187,11 @@ class _Anatomy:
             return
         faces = Polygons(in_space(region.vertices) * (-1 if negative else 1), region.offsets)
         self.sketch.items += [
-            film(faces, self.theme.free, 0.14 if self.sketch.fog else 0.26),
+            film(faces, self.theme.free, 0.14 if self.solid else 0.26),
             Segments(faces.sides(), self.width, colours=self.theme.free),
         ]
         if region.clipped:
             self.sketch.notes.append("The free region goes on beyond the box that it is cut to.")
-
-    def _negative_neighbours(self, index: int) -> None:
-        """The corners of a cone that the view of X alone would leave unmarked."""
-        subject = self.subject
-        corners = np.append(self.study.cones.rays_of(np.array([index])), index)
-        for corner in corners[corners >= subject.count].tolist():
-            position = subject.signed[corner]
-            colours = subject.colours(np.array([corner]))
-            self.sketch.items.append(
-                Markers(position[None], 0.9 * subject.marker_size, hollow=True, colours=colours)
-            )
-            if self.shows(Layer.LABELS):
-                self.sketch.label(subject.name(corner), position, self.theme.grey(0.68), essential=False)
 
 
 def _rim(corners: Floats) -> Floats:

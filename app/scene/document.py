@@ -1,47 +1,47 @@
 """The scene: everything that a file holds and that undo restores."""
 
 from dataclasses import dataclass, field, replace
-from enum import StrEnum
 from typing import Annotated, Self
 
 import numpy as np
 from msgspec import Meta
 
 from ...geometry.arrays import Floats, Indices, lengths
-from .style import Layer, Style
+from ...geometry.counterexample import check_size
+from ...geometry.projections import principal_axes
+from .style import DEFAULT_LAYERS, LONGEST_LABEL, Layer, Style
+from .viewpoint import Camera, Turn, Vector, View, turn_onto, views_for
 
-# Drawing multiplies and squares coordinates, so it needs room that the solver does not.
+# Drawing multiplies coordinates, so it needs room that the solver does not.
 LARGEST_COORDINATE = 1e200
+MOST_PANELS = 26
 
-Coordinate = Annotated[float, Meta(ge=-1e210, le=1e210)]
-Extent = Annotated[float, Meta(gt=0, le=1e210)]
-Degrees = Annotated[float, Meta(ge=-360, le=360)]
-Vector = tuple[Coordinate, Coordinate, Coordinate]
-
-
-class View(StrEnum):
-    SPACE = "space"
-    SPHERE = "sphere"
-    PROJECTION = "projection"
-    GRAPH = "graph"
-    MATRIX = "matrix"
-
-
-def views_for(dimension: int) -> tuple[View, ...]:
-    """The views that can show points of this dimension, the main one first."""
-    geometric = (View.SPACE, View.SPHERE) if dimension in (2, 3) else (View.PROJECTION,) * (dimension > 3)
-    return (*geometric, View.GRAPH, View.MATRIX)
+Share = Annotated[float, Meta(ge=0, le=1)]
 
 
 @dataclass(frozen=True)
-class Camera:
-    """Looks at `centre` with z up. Flat pictures use only `centre` and `radius`."""
+class Construction:
+    """The counterexample that the points were built as. They may have been moved since."""
 
-    azimuth: Degrees = 32.0
-    elevation: Annotated[float, Meta(ge=-90, le=90)] = 20.0
-    centre: Vector = (0.0, 0.0, 0.0)
-    radius: Extent | None = None  # of the ball that just fits the view; None fits the picture
-    distance: Extent | None = None  # from the eye to the centre; None is orthographic
+    m: int
+    delta: Annotated[float, Meta(ge=0, le=1000)]
+    d: int = 4
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Panel:
+    """One picture of a figure. It follows the scene's points, unless it keeps `points` of its own."""
+
+    view: View
+    caption: Annotated[str, Meta(max_length=LONGEST_LABEL)] = ""
+    camera: Camera = field(default_factory=Camera)
+    layers: frozenset[Layer] = DEFAULT_LAYERS
+    selection: tuple[int, ...] = ()
+    hole: Vector | None = None
+    cones_to_sphere: Share = 1.0
+    turn: Turn = field(default_factory=Turn)
+    construction: Construction | None = None
+    points: Floats | None = None
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -49,39 +49,58 @@ class Scene:
     title: str = ""
     description: str = ""
     dimension: Annotated[int, Meta(ge=1, le=1_000_000)]
+    construction: Construction | None = None
     style: Style = field(default_factory=Style)
     views: tuple[View, ...] = ()
     cameras: dict[View, Camera] = field(default_factory=dict)
+    turn: Turn = field(default_factory=Turn)
     selection: tuple[int, ...] = ()  # indices into X±
     hole: Vector | None = None  # a direction inside the selected residual hole
-    cones_to_sphere: Annotated[float, Meta(ge=0, le=1)] = 1.0  # the sphere view: 0 shows cones, 1 triangles
+    cones_to_sphere: Share = 1.0  # in the sphere view: 0 shows the cones, and 1 their triangles
+    panels: Annotated[tuple[Panel, ...], Meta(max_length=MOST_PANELS)] = ()
     points: Floats
     layout: Floats | None = None  # where the graph view puts each point
 
     def __post_init__(self) -> None:
         if not self.points.size:
             object.__setattr__(self, "points", np.empty((0, self.dimension)))
-        count = len(self.points)
-        if self.points.shape != (count, self.dimension):
-            raise ValueError(f"the points must each have {self.dimension} coordinates")
-        if not np.abs(self.points).max(initial=0.0) <= LARGEST_COORDINATE:
-            raise ValueError(f"coordinates must be numbers no larger than {LARGEST_COORDINATE:g}")
-        if self.selection and not 0 <= min(self.selection) <= max(self.selection) < 2 * count:
-            raise ValueError("the selection names a point that does not exist")
-        if self.layout is not None and not (
-            self.layout.shape == (count, 2) and np.abs(self.layout).max() < 1e6
-        ):
-            raise ValueError("the layout must have two numbers, each below a million, for each point")
+        self._check()
         possible = views_for(self.dimension)
         shown = tuple(view for view in possible if view in self.views)
         object.__setattr__(self, "views", shown or possible[:1])
         self.points.flags.writeable = False
 
+    def _check(self) -> None:
+        count = len(self.points)
+        if self.points.shape != (count, self.dimension):
+            raise ValueError(f"the points must each have {self.dimension} coordinates")
+        if not np.abs(self.points).max(initial=0.0) <= LARGEST_COORDINATE:
+            raise ValueError(f"coordinates must be numbers no larger than {LARGEST_COORDINATE:g}")
+        choices = [index for look in self.style.points.values() for index in look.choice]
+        for what, indices, limit in (
+            ("selection", self.selection, 2 * count),
+            ("style", [*self.style.points, *self.style.components], count),
+            ("choice of optimum", choices, 2 * count),
+        ):
+            if indices and not 0 <= min(indices) <= max(indices) < limit:
+                raise ValueError(f"the {what} names a point that does not exist")
+        if len(set(self.selection)) < len(self.selection):
+            raise ValueError("the selection names a point twice")
+        if self.layout is not None and not (
+            self.layout.shape == (count, 2) and np.abs(self.layout).max() < 1e6
+        ):
+            raise ValueError("the layout must have two numbers, each below a million, for each point")
+        if not self.turn.fits(self.dimension):
+            raise ValueError(f"the axes of the turn must have {self.dimension} coordinates")
+        built = self.construction
+        if built and (check_size(built.m, built.d), built.d) != self.points.shape:
+            raise ValueError("the construction does not have as many points as the scene")
+
     @classmethod
     def of(cls, points: Floats, title: str = "") -> Self:
         """A scene with the usual style around an (n, d) array, which may have no rows."""
         count, dimension = points.shape
-        layers = Style().layers | ({Layer.GRID} if dimension == 2 else set())
+        layers = DEFAULT_LAYERS | ({Layer.GRID} if dimension == 2 else set())
         if count <= 200:
             layers |= {Layer.POLYTOPE}
         return cls(
@@ -90,6 +109,7 @@ class Scene:
             points=np.array(points, dtype=np.float64),
             style=Style(layers=layers),
             views=views_for(dimension)[:2],
+            turn=turn_onto(principal_axes(points)) if dimension > 4 and count else Turn(),
         )
 
     def shows(self, layer: Layer) -> bool:
@@ -124,3 +144,44 @@ class Scene:
     def typical_length(self) -> float:
         sizes = lengths(self.points)
         return float(np.median(sizes[sizes > 0])) if sizes.any() else 1.0
+
+    def as_panel(self, view: View, caption: str = "", own_points: bool = False) -> Panel:
+        """The view as it is now, to be one panel of a figure."""
+        return Panel(
+            view=view,
+            caption=caption,
+            camera=self.camera(view),
+            layers=self.style.layers,
+            selection=self.selection,
+            hole=self.hole,
+            cones_to_sphere=self.cones_to_sphere,
+            turn=self.turn,
+            construction=self.construction if own_points else None,
+            points=self.points if own_points else None,
+        )
+
+    def figure_panels(self) -> list[tuple[Self, View, str]]:
+        """Each panel as a scene of its own, with the view to draw and the caption."""
+        return [(self._panel_scene(panel), panel.view, panel.caption) for panel in self.panels]
+
+    def _panel_scene(self, panel: Panel) -> Self:
+        points = self.points if panel.points is None else panel.points
+        if points.ndim != 2 or panel.view not in views_for(points.shape[1]):
+            raise ValueError(f"a panel's points cannot be shown in the {panel.view} view")
+        alike = points.shape == self.points.shape
+        style = self.style if alike else replace(self.style, points={}, components={})
+        return replace(
+            self,
+            dimension=points.shape[1],
+            construction=self.construction if panel.points is None else panel.construction,
+            style=replace(style, layers=panel.layers),
+            views=(panel.view,),
+            cameras={panel.view: panel.camera},
+            turn=panel.turn,
+            selection=panel.selection,
+            hole=panel.hole,
+            cones_to_sphere=panel.cones_to_sphere,
+            panels=(),
+            points=points,
+            layout=self.layout if alike else None,
+        )

@@ -1,11 +1,13 @@
 """Edits, each a pure function from a scene to a scene."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 import numpy as np
 
 from ...geometry.arrays import Floats, Indices, lengths, unit
 from .document import Scene
+from .style import Look
 
 
 def moved(scene: Scene, rows: Indices, positions: Floats) -> Scene:
@@ -19,7 +21,7 @@ def added(scene: Scene, positions: Floats) -> Scene:
     count = len(scene.points)
     points = np.concatenate([scene.points, positions + 0.0])
     layout = None if scene.layout is None else _layout_with(scene, positions)
-    return replace(scene, points=points, layout=layout, selection=tuple(range(count, len(points))), hole=None)
+    return selected(_renumbered(scene, points, np.arange(count), layout), tuple(range(count, len(points))))
 
 
 def _layout_with(scene: Scene, positions: Floats) -> Floats | None:
@@ -35,7 +37,39 @@ def _layout_with(scene: Scene, positions: Floats) -> Floats | None:
 def removed(scene: Scene, rows: Indices) -> Scene:
     points = np.delete(scene.points, rows, axis=0)
     layout = None if scene.layout is None or not len(points) else np.delete(scene.layout, rows, axis=0)
-    return replace(scene, points=points, layout=layout, selection=())
+    places = np.full(len(scene.points), -1)
+    places[np.delete(np.arange(len(places)), rows)] = np.arange(len(points))
+    return _renumbered(scene, points, places, layout)
+
+
+def _renumbered(scene: Scene, points: Floats, places: Indices, layout: Floats | None) -> Scene:
+    """With other points, where old row i has become `places[i]`, or has gone if that is −1."""
+
+    def signed(indices: tuple[int, ...]) -> tuple[int, ...]:
+        negative, rows = np.divmod(np.array(indices, dtype=np.intp), max(1, len(places)))
+        return tuple((places[rows] + negative * len(points))[places[rows] >= 0].tolist())
+
+    def carried(looks: dict[int, Look]) -> dict[int, Look]:
+        return {
+            int(places[row]): replace(look, choice=signed(look.choice))
+            for row, look in looks.items()
+            if places[row] >= 0
+        }
+
+    return replace(
+        scene,
+        points=points,
+        layout=layout,
+        construction=None,
+        selection=signed(scene.selection),
+        style=replace(
+            scene.style, points=carried(scene.style.points), components=carried(scene.style.components)
+        ),
+        panels=tuple(
+            replace(panel, selection=signed(panel.selection)) if panel.points is None else panel
+            for panel in scene.panels
+        ),
+    )
 
 
 def perturbed(scene: Scene, rows: Indices, size: float, seed: int) -> Scene:
@@ -58,3 +92,22 @@ def toggled(scene: Scene, index: int) -> Scene:
 
 def selected(scene: Scene, indices: tuple[int, ...]) -> Scene:
     return replace(scene, selection=indices, hole=None)
+
+
+def restyled(
+    scene: Scene, rows: Iterable[int], change: Callable[[Look], Look], components: bool = False
+) -> Scene:
+    """With the looks that are kept under these rows changed: the points' own, or their components'."""
+    looks = scene.style.components if components else scene.style.points
+    looks = looks | {row: change(looks.get(row, Look())) for row in rows}
+    looks = {row: look for row, look in looks.items() if look != Look()}
+    return replace(
+        scene,
+        style=replace(scene.style, components=looks) if components else replace(scene.style, points=looks),
+    )
+
+
+def with_label_offset(scene: Scene, row: int, key: str, offset: tuple[float, float]) -> Scene:
+    return restyled(
+        scene, [row], lambda look: replace(look, label_offsets=look.label_offsets | {key: offset})
+    )

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .document import Scene
+from .style import Layer
 
 MOST_STEPS = 1000
 MOST_BYTES = 256 * 2**20
@@ -12,7 +13,7 @@ MOST_BYTES = 256 * 2**20
 
 def same_work(first: Scene, second: Scene) -> bool:
     """Whether two scenes differ only in how they are looked at: views, cameras and selection."""
-    return first.style == second.style and same_points(first, second)
+    return first.style == second.style and first.panels == second.panels and same_points(first, second)
 
 
 def same_points(first: Scene, second: Scene) -> bool:
@@ -64,5 +65,8 @@ class History:
     def _go(self, steps: int) -> None:
         left = self.scene
         self._position += steps
-        if self.scene.dimension == left.dimension:
-            self.amend(replace(self.scene, views=left.views, cameras=left.cameras))
+        # Stepping back should not also swing the camera, unless the step itself was a change of scenery.
+        if self.scene.dimension == left.dimension and self.scene.shows(Layer.STEREOGRAPHIC) == left.shows(
+            Layer.STEREOGRAPHIC
+        ):
+            self.amend(replace(self.scene, views=left.views, cameras=left.cameras, turn=left.turn))

@@ -1,6 +1,8 @@
 """Scenes as versioned JSON, exact to the last bit."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -36,7 +38,9 @@ def decode_scene(content: bytes | str) -> Scene:
             raise ValueError("it is not a conescope scene")
         if envelope.version > VERSION:
             raise ValueError(f"it is a version {envelope.version} scene, which needs a newer conescope")
-        return msgspec.json.decode(envelope.scene, type=Scene, dec_hook=_decode_rows)
+        scene = msgspec.json.decode(envelope.scene, type=Scene, dec_hook=_decode_rows)
+        scene.figure_panels()  # checks them
+        return scene
     except (msgspec.DecodeError, RecursionError) as error:
         raise ValueError(f"it is not a valid scene: {error}") from error
 
@@ -52,12 +56,19 @@ def save_scene(scene: Scene, path: Path) -> None:
     write_atomically(path, encode_scene(scene))
 
 
-def load_scene(path: Path) -> Scene:
+@contextmanager
+def opened(path: Path) -> Iterator[None]:
+    """Refuses a file that is too large, and names the file in whatever goes wrong while it is read."""
     try:
         if path.stat().st_size > LARGEST_FILE:
             raise ValueError(f"it is larger than the limit of {LARGEST_FILE // 2**20} MB")
-        return decode_scene(path.read_text(encoding="utf-8-sig"))
+        yield
     except OSError as error:
         raise ValueError(f"Cannot open {path}: {error.strerror}.") from error
     except ValueError as error:
         raise ValueError(f"Cannot open {path}: {error}.") from error
+
+
+def load_scene(path: Path) -> Scene:
+    with opened(path):
+        return decode_scene(path.read_text(encoding="utf-8-sig"))

@@ -1,44 +1,16 @@
 """A solution with what the views work out from it, each thing at most once."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from ...geometry.arrays import Floats, Indices
 from ...geometry.polygons import ranks_within
-from ...solver.regions import AssumptionFails, Holes, cone_outlines, residual_holes
+from ...geometry.rows import Rows, distinct_rows, opposite
+from ...solver.cones import outline_rows
+from ...solver.regions import AssumptionFails, Holes, residual_holes
 from ...solver.representations import Progress
 from ...solver.solution import Solution, solve
-
-
-@dataclass(frozen=True, eq=False)
-class Cones:
-    """Cone k has the extreme rays `rays[starts[k]:starts[k] + sizes[k]]`: indices into X±, anticlockwise."""
-
-    rays: Indices
-    starts: Indices
-    sizes: Indices
-
-    def rays_of(self, cones: Indices) -> Indices:
-        sizes = self.sizes[cones]
-        places: Indices = np.repeat(self.starts[cones], sizes) + ranks_within(sizes)
-        return self.rays[places]
-
-    @cached_property
-    def representatives(self) -> Indices:
-        """For each point of X±, the first one with the same cone. Inner points often share one."""
-        keys = np.random.default_rng(0).integers(2**64, size=len(self.sizes), dtype=np.uint64)
-        sums = np.concatenate([np.zeros(1, dtype=np.uint64), np.cumsum(keys[self.rays])])
-        _, first, group = np.unique(
-            sums[self.starts + self.sizes] - sums[self.starts], return_index=True, return_inverse=True
-        )
-        return first[group]
-
-    @cached_property
-    def distinct(self) -> Indices:
-        """One point of X± for each cone that has any rays."""
-        return np.flatnonzero((self.representatives == np.arange(len(self.sizes))) & (self.sizes > 0))
 
 
 class Study:
@@ -56,16 +28,25 @@ class Study:
         return self._latest_holes
 
     @cached_property
-    def cones(self) -> Cones:
-        """The neighbourhood cones of X±, in 2D or 3D."""
+    def cones(self) -> Rows:
+        """For each point of X± in 2D or 3D, its cone's extreme rays: indices into X±, anticlockwise."""
         count, dimension = self.solution.points.shape
-        rays, offsets = cone_outlines(self.solution)
-        sizes = np.diff(offsets)
-        opposite = np.where(rays < count, rays + count, rays - count)
+        own = outline_rows(self.solution)
+        mirrored = opposite(own.values, count)
         if dimension == 3:  # negation mirrors space, but only turns the plane
-            opposite = opposite[np.repeat(offsets[1:] - 1, sizes) - ranks_within(sizes)]
-        starts = np.concatenate([offsets[:-1], offsets[:-1] + len(rays)])
-        return Cones(np.concatenate([rays, opposite]), starts, np.tile(sizes, 2))
+            mirrored = mirrored[np.repeat(own.offsets[1:] - 1, own.sizes) - ranks_within(own.sizes)]
+        return Rows.packed(np.concatenate([own.values, mirrored]), np.tile(own.sizes, 2))
+
+    @cached_property
+    def cone_fingerprints(self) -> Indices:
+        return self.cones.fingerprints(len(self.solution.points))
+
+    def distinct_cones(self, rows: Indices, with_negatives: bool) -> Indices:
+        """Of these points, and perhaps their negatives, one for each cone. Inner points often share one."""
+        if with_negatives:
+            rows = distinct_rows(self.cone_fingerprints, rows)[0]
+            return np.sort(np.concatenate([rows, rows + len(self.solution.points)]))
+        return np.sort(rows[np.unique(self.cone_fingerprints[rows], return_index=True)[1]])
 
 
 def studied(points: Floats, earlier: Study | None = None, progress: Progress | None = None) -> Study | None:

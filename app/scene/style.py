@@ -1,12 +1,16 @@
 """What is drawn, and how."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Annotated
 
 from msgspec import Meta
 
+LONGEST_LABEL = 200
+LARGEST_OFFSET = 2000.0
+
 Size = Annotated[float, Meta(ge=0.05, le=100)]
+Offset = Annotated[float, Meta(ge=-LARGEST_OFFSET, le=LARGEST_OFFSET)]
 
 
 class Layer(StrEnum):
@@ -31,29 +35,38 @@ class Layer(StrEnum):
     FAR_SIDE = "far-side"
     FLAT_MAP = "flat-map"
 
+    SKELETON = "skeleton"
+    SOLIDS = "solids"
+    GEODESIC = "geodesic"
+    STEREOGRAPHIC = "stereographic"
 
-# These are drawn for the selected point.
-POINT_LAYERS = (
-    Layer.POLYTOPE,
-    Layer.RAY,
-    Layer.EXIT_POINT,
-    Layer.FACET,
-    Layer.PLANE,
-    Layer.CONE,
-    Layer.FREE_REGION,
-)
 
 DEFAULT_LAYERS = frozenset(
-    {Layer.EDGES, Layer.NEGATIVES, Layer.LABELS, Layer.AXES, Layer.TRIANGLES, Layer.HOLES}
+    {Layer.EDGES, Layer.NEGATIVES, Layer.LABELS, Layer.AXES, Layer.TRIANGLES, Layer.HOLES, Layer.SKELETON}
     | {Layer.RAY, Layer.EXIT_POINT, Layer.FACET, Layer.CONE}
 )
 
 
 @dataclass(frozen=True)
+class Look:
+    """Where one point, or one component, departs from the scene's style."""
+
+    colour: Annotated[str, Meta(pattern=r"^#[0-9a-fA-F]{6}\Z")] | None = None
+    layers: dict[Layer, bool] = field(default_factory=dict)  # always drawn for it, or never
+    label: Annotated[str, Meta(max_length=LONGEST_LABEL)] | None = None
+    # From a position to the middle of its label, right and up. Keys are such as "space x" and "sphere -z".
+    label_offsets: dict[str, tuple[Offset, Offset]] = field(default_factory=dict)
+    # On a tie: one optimum to draw as the point's cone, as indices into X±. It is checked each time.
+    choice: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
 class Style:
-    """Sizes are in printer's points."""
+    """Sizes are in printer's points. A component's look is kept under any one of its points."""
 
     layers: frozenset[Layer] = DEFAULT_LAYERS
     point_size: Size = 4.5
     line_width: Size = 0.7
     font_size: Size = 9.0
+    points: dict[int, Look] = field(default_factory=dict)
+    components: dict[int, Look] = field(default_factory=dict)

@@ -10,12 +10,15 @@ from PySide6.QtCore import QObject, QVariantAnimation
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 
 from ...geometry.arrays import unit
-from ..picture.dragging import Constraint, Handling
+from ...solver.experiments import DEFAULT_DELTA, DEFAULT_M
+from ..picture.dragging import Constraint
 from ..picture.lens import with_perspective
 from ..picture.theme import DARK, LIGHT
 from ..scene import edits
-from ..scene.document import Scene, View, views_for
+from ..scene.document import Construction, Scene
+from ..scene.rings import rings_scene
 from ..scene.style import Layer
+from ..scene.viewpoint import View, views_for
 from .dialogs import PerturbDialog, RandomDialog
 from .help import show_about, show_controls
 from .view_panel import VIEW_NAMES
@@ -51,6 +54,7 @@ class Actions(QObject):
         self._edit_actions()
         self._handling_actions()
         self._view_actions()
+        self._experiment_actions()
         self.controls = self.make("&Controls", partial(show_controls, window), "F1")
         self.about = self.make("&About conescope", partial(show_about, window))
         self.session.scene_changed.connect(self._follow_scene)
@@ -110,6 +114,7 @@ class Actions(QObject):
         )
         self.normalise.setIconText("Normalise")
         self.normalise_selected = make("Normalise se&lected", lambda: self._normalise(True), "Shift+N")
+        self.relabel = make("Edit la&bel", self.window.edit_label, "F2")
         self.select_all = make(
             "Select &all", lambda: self._select(range(len(session.scene.points))), _Key.SelectAll
         )
@@ -155,8 +160,20 @@ class Actions(QObject):
             "&Cones to triangles", self._play_transition, "T", tip="Watch the cones become their triangles"
         )
         self.transition.setIconText("▶ From cones")
+        self.stereographic = make(
+            "&Stereographic",
+            self._set_stereographic,
+            tip="Project from a pole of the sphere, which keeps linked rings linked",
+            checkable=True,
+        )
+        self.tour = make(
+            "&Tour", lambda: None, "Space", tip="Turn smoothly through the fourth dimension", checkable=True
+        )
+        self.tour.setIconText("▶ Tour")
         self.lay_out = make(
-            "&Lay out the graph again", self._lay_out, tip="Arrange the nodes afresh for today’s edges"
+            "&Lay out the graph again",
+            self._lay_out,
+            tip="Arrange the nodes afresh for the edges as they are now",
         )
         self.lay_out.setIconText("Lay out")
         self.dark = make(
@@ -168,6 +185,34 @@ class Actions(QObject):
         self.dark.setChecked(self.session.theme is DARK)
         self.animation = QVariantAnimation(self, duration=_TRANSITION_MS, startValue=-0.25, endValue=1.0)
         self.animation.valueChanged.connect(self._show_transition)
+
+    def _experiment_actions(self) -> None:
+        start = self.window.documents.start
+        self.counterexample = self.make(
+            "The &counterexample", lambda: start(rings_scene(Construction(DEFAULT_M, DEFAULT_DELTA)))
+        )
+        self.phase_diagram = self.make(
+            "&Phase diagram…",
+            partial(self._show_experiment, False),
+            tip="Where the counterexample splits, over m and δ",
+        )
+        self.robustness = self.make(
+            "&Robustness…",
+            partial(self._show_experiment, True),
+            tip="How much jitter a disconnected graph survives",
+        )
+        for action in (self.phase_diagram, self.robustness):
+            action.setIconText(action.text().replace("&", ""))
+
+    def _show_experiment(self, robustness: bool) -> None:
+        from .experiments import PhaseDiagramDialog, RobustnessDialog  # pyqtgraph is slow to load
+
+        kind: type[RobustnessDialog | PhaseDiagramDialog] = (
+            RobustnessDialog if robustness else PhaseDiagramDialog
+        )
+        dialog = self.window.findChild(kind) or kind(self.window, self.window.documents)
+        dialog.show()
+        dialog.raise_()
 
     def _follow_scene(self) -> None:
         scene, history = self.session.scene, self.session.history
@@ -193,6 +238,10 @@ class Actions(QObject):
         self.views[View.SPHERE].setText("Circle" if scene.dimension == 2 else "Sphere")
         for action in (self.flat_map, self.transition):
             action.setVisible(scene.dimension == 3)
+        for action in (self.stereographic, self.tour):
+            action.setVisible(scene.dimension > 3)
+        self.stereographic.setChecked(scene.shows(Layer.STEREOGRAPHIC))
+        self.relabel.setEnabled(len(scene.selection) == 1)
         self.flat_map.setChecked(scene.shows(Layer.FLAT_MAP))
         self.perspective.setVisible(scene.dimension > 2)
         self.perspective.setChecked(scene.camera(views_for(scene.dimension)[0]).distance is not None)
@@ -202,8 +251,11 @@ class Actions(QObject):
 
     def _set_handling(self) -> None:
         constraint = next(each for each, action in self.constraints.items() if action.isChecked())
-        self.session.handling = Handling(
-            constraint, self.snap_to_grid.isChecked(), self.snap_to_unit.isChecked()
+        self.session.handling = replace(
+            self.session.handling,
+            constraint=constraint,
+            snap_to_grid=self.snap_to_grid.isChecked(),
+            snap_to_unit_length=self.snap_to_unit.isChecked(),
         )
 
     def _add_point(self) -> None:
@@ -266,6 +318,11 @@ class Actions(QObject):
     def _set_flat_map(self) -> None:
         scene = self.session.scene.with_layer(Layer.FLAT_MAP, self.flat_map.isChecked())
         self.session.commit(replace(scene, views=(*scene.views, View.SPHERE)), "Switch map")
+
+    def _set_stereographic(self) -> None:
+        scene = self.session.scene.with_layer(Layer.STEREOGRAPHIC, self.stereographic.isChecked())
+        refitted = replace(scene.camera(View.PROJECTION), radius=None)
+        self.session.commit(scene.with_camera(View.PROJECTION, refitted), "Switch projection")
 
     def _play_transition(self) -> None:
         scene = self.session.scene

@@ -16,8 +16,8 @@ from ..picture.labels import PlacedLabel, placed_labels
 from ..picture.lens import Box, Lens
 from ..picture.lettering import Lettering, typeset
 from ..picture.page import on_page
-from ..picture.primitives import Picture, Surface
-from ..scene.document import Camera
+from ..picture.primitives import Picture
+from ..scene.viewpoint import Camera
 from .renderer import Renderer, Rows
 
 PIXELS_PER_POINT = 2.0
@@ -98,8 +98,7 @@ class Canvas(QOpenGLWidget):
                 box=(left, top, right, bottom),
                 size=size,
                 scale=scale,
-                background=picture.theme.background,
-                by_depth=picture.surface is Surface.SPACE,
+                picture=picture,
             )
         self._painted = _Painted(picture, lens, sprites)
 

@@ -9,14 +9,16 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QNativeGestureEvent, QWheelEve
 from PySide6.QtWidgets import QRubberBand
 
 from ...geometry.arrays import Floats
+from ...geometry.projections import PLANES, wrapped
 from ...solver.regions import Holes
 from ..picture.dragging import Grip, placed_at
 from ..picture.graph_view import row_at
+from ..picture.labels import PlacedLabel
 from ..picture.lens import Lens, node_at, nodes_within
 from ..picture.primitives import Picture, Surface
 from ..scene import edits
-from ..scene.document import View
-from ..scene.style import Layer
+from ..scene.style import LARGEST_OFFSET, Layer
+from ..scene.viewpoint import View
 from .canvas import Canvas
 from .session import Session
 
@@ -25,6 +27,7 @@ PICK_PIXELS = 8
 _CLICK_PIXELS = 3  # a press that moves no farther is a click
 _DEGREES_PER_PIXEL = 0.4
 _NUDGE_PIXELS = 2
+_THROUGH_DROPPED_AXIS = (PLANES.index((0, 3)), PLANES.index((1, 3)))
 _ARROWS = {
     Qt.Key.Key_Left: (-1, 0),
     Qt.Key.Key_Right: (1, 0),
@@ -49,6 +52,7 @@ class _Press:
 
 class Gestures(QObject):
     hover_changed = Signal()
+    label_opened = Signal()
 
     def __init__(self, canvas: Canvas, session: Session, view: View) -> None:
         super().__init__(canvas)
@@ -127,10 +131,21 @@ class Gestures(QObject):
         node = self._node_at(picture, position)
         if event.button() != Qt.MouseButton.LeftButton:
             self._press = _Press(drag=lambda last, now: self._move_camera(now - last, turn=False))
+        elif (
+            node is None
+            and self.view is View.PROJECTION
+            and event.modifiers() == Qt.KeyboardModifier.ControlModifier
+        ):
+            planes = self.session.handling.turning_planes or _THROUGH_DROPPED_AXIS
+            self._press = _Press(drag=lambda last, now: self._turn(planes, now - last))
         elif event.modifiers() & _EXTEND:
             self._press = self._extending(node, position)
         elif node is not None and self.view is not View.MATRIX:
             self._press = self._holding(picture, node, position)
+        elif (label := self._label_at(position)) is not None:
+            self._press = self._holding_label(
+                picture, label, position, event.type() == QEvent.Type.MouseButtonDblClick
+            )
         else:
             self._press = _Press(
                 click=lambda: self._clicked_background(position) if node is None else self._select(node),
@@ -174,6 +189,42 @@ class Gestures(QObject):
                 self._select(node)
 
         return _Press(click, drag, lambda _: session.finish_preview())
+
+    def _label_at(self, position: QPointF) -> PlacedLabel | None:
+        spot = self.canvas.spot(position)
+        movable = (placed for placed in reversed(self.canvas.labels) if placed.label.owner)
+        return next(
+            (placed for placed in movable if ((placed.box[:2] <= spot) & (spot <= placed.box[2:])).all()),
+            None,
+        )
+
+    def _holding_label(self, picture: Picture, placed: PlacedLabel, position: QPointF, twice: bool) -> _Press:
+        assert placed.label.owner is not None
+        session, generation, (row, key) = self.session, self.session.generation, placed.label.owner
+        anchor = self.canvas.lens(picture).project(placed.label.position)[:2]
+        start = (placed.box[:2] + placed.box[2:]) / 2 - anchor - self.canvas.spot(position)
+
+        def drag(_: QPointF, now: QPointF) -> None:
+            right, down = (
+                np.clip(start + self.canvas.spot(now), -LARGEST_OFFSET, LARGEST_OFFSET).round(2).tolist()
+            )
+            if session.generation == generation and row < len(session.scene.points):
+                session.preview(
+                    edits.with_label_offset(session.scene, row, key, (right, -down)), "Move label"
+                )
+
+        def click() -> None:
+            self._select(row + len(session.scene.points) * ("-" in key))
+            if twice:
+                self.label_opened.emit()
+
+        return _Press(click, drag, lambda _: session.finish_preview())
+
+    def _turn(self, planes: tuple[int, int], pixels: QPointF) -> None:
+        scene = self.session.scene
+        angles = np.array(scene.turn.angles)
+        angles[list(planes)] += _DEGREES_PER_PIXEL * np.array([pixels.x(), -pixels.y()])
+        self.session.animate(replace(scene, turn=replace(scene.turn, angles=wrapped(angles))))
 
     def _extending(self, node: int | None, start: QPointF) -> _Press:
         session, generation = self.session, self.session.generation
@@ -221,7 +272,9 @@ class Gestures(QObject):
         return direction if inside and study.holes.containing(direction) not in (None, chosen) else None
 
     def _move_camera(self, pixels: QPointF, turn: bool) -> None:
-        if picture := self._picture():
+        if turn and self.view is View.PROJECTION and self.session.handling.turning_planes:
+            self._turn(self.session.handling.turning_planes, pixels)
+        elif picture := self._picture():
             lens, shift = self.canvas.lens(picture), np.array([pixels.x(), pixels.y()])
             if turn and picture.surface is not Surface.FLAT:
                 # A magnified sphere turns less, so that its surface keeps pace with the pointer.

@@ -12,8 +12,8 @@ from ..picture.compose import Frame
 from ..picture.guides import number_text
 from ..picture.theme import Theme, hex_code
 from ..scene import edits
-from ..scene.document import View
 from ..scene.style import Layer
+from ..scene.viewpoint import View
 from ..scene.wording import counted
 from .session import Session
 from .widgets import TextPanel

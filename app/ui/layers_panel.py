@@ -11,6 +11,7 @@ from .session import Session
 from .widgets import styled, with_tip
 
 _LOW = (2, 3)
+_HIGH = range(4, 10**9)
 _ANY = None
 
 
@@ -24,12 +25,11 @@ class _Switch:
 
 _GROUPS = {
     "All points": (
-        _Switch(Layer.EDGES, "Edges", "An arrow from each point to each of its neighbours", _ANY),
+        _Switch(Layer.EDGES, "Edges", "An arrow from each point to each of its neighbours"),
         _Switch(
             Layer.NEGATIVES,
             "Negatives, X±",
             "Show −x, hollow, beside each x. Without them an edge to a negative is dashed",
-            _ANY,
         ),
         _Switch(
             Layer.LABELS,
@@ -62,6 +62,19 @@ _GROUPS = {
         _Switch(Layer.SPHERE_EDGES, "Edges", "The graph, drawn on the sphere"),
         _Switch(Layer.FAR_SIDE, "Far side", "Let the far side show through, faintly", (3,)),
     ),
+    "In the projection": (
+        _Switch(
+            Layer.SKELETON, "Skeleton", "The edges of each neighbourhood tetrahedron, as in the paper", _HIGH
+        ),
+        _Switch(Layer.SOLIDS, "Solids", "The tetrahedra, translucent", _HIGH),
+        _Switch(Layer.SPHERE_EDGES, "Graph edges", "A line from each point to each of its neighbours", _HIGH),
+        _Switch(
+            Layer.GEODESIC,
+            "Geodesic",
+            "Draw edges as the great-circle arcs that they are on the sphere",
+            _HIGH,
+        ),
+    ),
 }
 
 _SIZES = {"point_size": ("Points", 0.5), "line_width": ("Lines", 0.1), "font_size": ("Text", 1.0)}
@@ -71,7 +84,7 @@ class LayersPanel(QWidget):
     def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__(parent)
         self.session = session
-        self.boxes: dict[Layer, QCheckBox] = {}
+        self._boxes: dict[_Switch, QCheckBox] = {}
         self._groups: dict[QWidget, tuple[_Switch, ...]] = {}
         self._sizes: dict[str, QDoubleSpinBox] = {}
         self._shown: object = None
@@ -81,7 +94,7 @@ class LayersPanel(QWidget):
             group, grid = self._group(title, column)
             self._groups[group] = switches
             for place, switch in enumerate(switches):
-                box = self.boxes[switch.layer] = with_tip(QCheckBox(switch.name), switch.tip)
+                box = self._boxes[switch] = with_tip(QCheckBox(switch.name), switch.tip)
                 box.clicked.connect(partial(self._switch, switch))
                 grid.addWidget(box, 1 + place // 2, place % 2)
         _, grid = self._group("Sizes, in points", column)
@@ -97,6 +110,10 @@ class LayersPanel(QWidget):
         column.addStretch(1)
         session.scene_changed.connect(self._follow_scene)
 
+    def box(self, layer: Layer) -> QCheckBox:
+        """The switch for a layer in the open scene."""
+        return next(box for switch, box in self._boxes.items() if switch.layer is layer and box.isEnabled())
+
     def _group(self, title: str, column: QVBoxLayout) -> tuple[QWidget, QGridLayout]:
         group = QWidget(self)
         grid = QGridLayout(group)
@@ -109,7 +126,7 @@ class LayersPanel(QWidget):
         return group, grid
 
     def _switch(self, switch: _Switch) -> None:
-        shown = self.boxes[switch.layer].isChecked()
+        shown = self._boxes[switch].isChecked()
         name = f"{'Show' if shown else 'Hide'} {switch.name[0].lower()}{switch.name[1:]}"
         self.session.commit(self.session.scene.with_layer(switch.layer, shown), name)
 
@@ -128,9 +145,9 @@ class LayersPanel(QWidget):
             ]
             group.setVisible(any(possible))
             for switch, enabled in zip(switches, possible, strict=True):
-                self.boxes[switch.layer].setEnabled(enabled)
-                self.boxes[switch.layer].setChecked(enabled and scene.shows(switch.layer))
-        self.boxes[Layer.TRIANGLES].setText("Arcs" if scene.dimension == 2 else "Triangles")
+                self._boxes[switch].setEnabled(enabled)
+                self._boxes[switch].setChecked(enabled and scene.shows(switch.layer))
+        self._boxes[_GROUPS["On the sphere"][0]].setText("Arcs" if scene.dimension == 2 else "Triangles")
         for setting, spin in self._sizes.items():
             with QSignalBlocker(spin):
                 spin.setValue(getattr(scene.style, setting))

@@ -19,10 +19,14 @@ from ..picture.primitives import (
     Faces,
     Item,
     Markers,
+    Picture,
     Segments,
+    Surface,
 )
 from . import shaders
 from .glyph_atlas import ATLAS_SIZE, GlyphAtlas
+
+_CROWDED = 600  # nodes: among so many lines a seam cannot be seen, and a second pass would be felt
 
 Rows = NDArray[np.float32]
 PixelBox = tuple[int, int, int, int]  # left, top, right, bottom
@@ -65,10 +69,10 @@ class Renderer:
         box: PixelBox,
         size: tuple[int, int],
         scale: float,
-        background: Floats,
-        by_depth: bool,
+        picture: Picture,
     ) -> None:
         """Repaint one box of a viewport. `scale` is in device pixels for each point."""
+        background, by_depth = picture.theme.background, picture.surface is Surface.SPACE
         depth = max((np.abs(item.vertices[:, 2]).max() for item in items if by_depth), default=0.0)
         self._to_clip = (2 / size[0], -2 / size[1], -by_depth / (scale * (1.05 * depth + 250)))
         self._background, self._scale = (background[0], background[1], background[2]), scale
@@ -80,7 +84,7 @@ class Renderer:
         GL.glBlendFuncSeparate(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ZERO, GL.GL_ONE)
         GL.glBindBuffer(GL.GL_ARRAY_BUFFER, self._buffer)
         if by_depth:
-            self._by_depth(items)
+            self._by_depth(items, len(picture.nodes) > _CROWDED)
         else:
             self._in_order(items)
         self._sprites(sprites)
@@ -95,10 +99,18 @@ class Renderer:
             else:
                 self._faces([item])
 
-    def _by_depth(self, items: list[Item]) -> None:
+    def _by_depth(self, items: list[Item], crowded: bool) -> None:
         GL.glEnable(GL.GL_DEPTH_TEST)
         GL.glDepthFunc(GL.GL_LEQUAL)
-        self._in_order([item for item in items if isinstance(item, Segments)], "DEPTH")
+        # Only a line's core hides things: its soft rim would leave a pale seam in whatever lies behind it.
+        lines: list[Item] = [item for item in items if isinstance(item, Segments)]
+        if not crowded:
+            GL.glColorMask(False, False, False, False)
+            self._in_order(lines, "CORE")
+            GL.glColorMask(True, True, True, True)
+        GL.glDepthMask(crowded)
+        self._in_order(lines)
+        GL.glDepthMask(GL.GL_TRUE)
         self._in_order([item for item in items if isinstance(item, Markers)])
         # Faces hide nothing, and lie just behind their own outlines.
         GL.glDepthMask(GL.GL_FALSE)

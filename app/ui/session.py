@@ -12,9 +12,11 @@ from ..picture.compose import Frame, compose
 from ..picture.dragging import Handling
 from ..picture.emphasis import Emphasis
 from ..picture.theme import Theme
-from ..scene.document import Camera, Scene, View
+from ..scene.document import Scene
 from ..scene.history import History, same_points, same_work
+from ..scene.rings import as_built
 from ..scene.study import Study, studied
+from ..scene.viewpoint import Camera, View
 from .worker import Worker, explanation
 
 _PATIENCE = 0.05  # seconds for which the window stands still, so that a quick result needs no second frame
@@ -68,12 +70,14 @@ class Session(QObject):
 
     @property
     def modified(self) -> bool:
-        """Whether closing would lose work. Switching layers is work only in a scene that has a file."""
+        """Whether closing would lose work. Layers and the rings' sliders count only once there is a file."""
         if self._saved is None:
             return True
         saved = self._saved
         if self.path is None:
             saved = replace(saved, style=replace(saved.style, layers=self.scene.style.layers))
+            if as_built(self.scene):
+                return saved.style != self.scene.style or saved.panels != self.scene.panels
         return not same_work(saved, self.scene)
 
     def load(self, scene: Scene, path: Path | None = None, saved: bool = True) -> None:

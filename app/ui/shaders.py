@@ -52,11 +52,10 @@ SEGMENTS = (
     #ifdef DASHED
         coverage *= clamp(0.5 * pen.z + 0.5 - abs(mod(stroke.x, pen.w) - 0.5 * pen.z - 0.5), 0.0, 1.0);
     #endif
-        colour = vec4(tint.rgb, tint.a * coverage);
-    #ifdef DEPTH
-        // The soft rim hides nothing, or it would leave a pale seam in whatever is drawn behind it later.
-        gl_FragDepth = coverage > 0.3 ? gl_FragCoord.z : 1.0;
+    #ifdef CORE
+        if (coverage < 0.6) discard;
     #endif
+        colour = vec4(tint.rgb, tint.a * coverage);
     }
     """,
 )

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QHBoxLayout, QToolButton, QVBoxLayout, QWidget
 
 from ..picture.lens import fitted
 from ..picture.primitives import Item, Markers, Picture
-from ..scene.document import View
+from ..scene.viewpoint import View
 from .canvas import Canvas
 from .gestures import Gestures
 from .session import Session

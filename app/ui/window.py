@@ -8,18 +8,22 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QSplitter, QTabWidget, QVBoxLayout, QWidget
 
 from ..picture.theme import Theme
-from ..scene.document import Scene, View
+from ..scene.document import Scene
 from ..scene.sources import ASSETS
+from ..scene.viewpoint import View
 from .actions import Actions
 from .appearance import dress, preferred_theme, remember_theme
 from .checks_panel import ChecksPanel
 from .documents import Documents
 from .inspector import Inspector
 from .layers_panel import LayersPanel
+from .look_panel import LookPanel
 from .menus import build_menus
 from .points_table import PointsTable
+from .rings_bar import RingsBar
 from .session import Session
 from .status_line import StatusLine
+from .turn_panel import TurnPanel
 from .view_panel import ViewPanel
 from .widgets import rich_label, scrolling, styled
 from .worker import Worker
@@ -54,7 +58,7 @@ class Window(QMainWindow):
         own_actions = {
             View.SPACE: [do.perspective],
             View.SPHERE: [do.transition, do.flat_map],
-            View.PROJECTION: [do.perspective],
+            View.PROJECTION: [do.tour, do.stereographic, do.perspective],
             View.GRAPH: [do.lay_out],
         }
         self.banner = styled(rich_label(self), "banner")
@@ -65,6 +69,7 @@ class Window(QMainWindow):
         }
         for panel in self.panels.values():
             panel.perturb_requested.connect(do.perturb.trigger)
+            panel.gestures.label_opened.connect(self.edit_label)
         self._arranged: tuple[View, ...] = ()
         centre = QWidget(self)
         column = QVBoxLayout(centre)
@@ -72,6 +77,8 @@ class Window(QMainWindow):
         column.setSpacing(0)
         column.addWidget(self.banner)
         column.addWidget(self._rows, 1)
+        self.rings = RingsBar(self, self.session, [do.phase_diagram, do.robustness])
+        column.addWidget(self.rings)
         self.setCentralWidget(centre)
 
     def _build_docks(self) -> None:
@@ -83,6 +90,10 @@ class Window(QMainWindow):
         self.tabs.addTab(scrolling(self.layers), "&Layers")
         self.tabs.addTab(self.points, "&Points")
         self.tabs.addTab(scrolling(self.checks), "&Checks")
+        self.look = LookPanel(self, self.session)
+        self._look_tab = self.tabs.addTab(scrolling(self.look), "L&ook")
+        self.turn = TurnPanel(self, self.session, self.commands.tour)
+        self._turn_tab = self.tabs.addTab(scrolling(self.turn), "&4D")
         self.docks = []
         for title, content in (("Inspector", scrolling(self.inspector)), ("Scene", self.tabs)):
             dock = QDockWidget(title, self)
@@ -99,6 +110,13 @@ class Window(QMainWindow):
         panels = self.open_panels()
         return next((panel for panel in panels if panel.canvas is self.focusWidget()), panels[0])
 
+    def edit_label(self) -> None:
+        self.docks[-1].show()
+        self.look.scope.setCurrentIndex(0)
+        self.tabs.setCurrentIndex(self._look_tab)
+        self.look.label.setFocus()
+        self.look.label.selectAll()
+
     def fit_views(self) -> None:
         for panel in self.open_panels():
             panel.fit()
@@ -114,6 +132,7 @@ class Window(QMainWindow):
         self.setWindowModified(self.session.modified)
         hint = _HINT.format("pan" if scene.dimension < 3 else "turn the view")
         self.banner.setText(html.escape(scene.description or hint))
+        self.tabs.setTabVisible(self._turn_tab, scene.dimension > 3)
         if scene.views != self._arranged:
             self._arrange(scene.views)
 
@@ -143,6 +162,7 @@ class Window(QMainWindow):
             event.ignore()
             return
         self.commands.animation.stop()
+        self.commands.tour.setChecked(False)
         self.documents.close()
         for worker in self.findChildren(Worker):
             worker.close()

@@ -1,0 +1,179 @@
+"""Putting a picture together: the points, edges and labels that the views have in common."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ...geometry.arrays import Floats, Indices, Mask, dots, unit
+from ...geometry.polygons import Polygons
+from ...geometry.rows import opposite
+from ..scene.style import Layer, Look
+from ..scene.viewpoint import View
+from .primitives import Faces, Guides, Item, Label, Markers, Picture, Segments, Surface
+from .subject import MOST_PINNED, Subject
+from .theme import translucent
+
+MOST_EDGES_DRAWN = 700_000
+
+_MOST_POINTS_LABELLED = 60
+_MOST_ARROWHEADS = 1200
+_MOST_SELECTED_LABELS = 30
+_FOG = 0.62
+
+
+class Sketch:
+    """`nodes` says where X, or all of X±, is drawn. `place` names the view, for labels that were moved."""
+
+    def __init__(self, subject: Subject, surface: Surface, nodes: Floats, place: str) -> None:
+        self.subject, self.surface, self.nodes, self.place = subject, surface, nodes, place
+        self.items: list[Item] = []
+        self.labels: list[Label] = []
+        self.notes: list[str] = []
+        self.has_edges = False
+        self.fog = _FOG if surface is Surface.SPACE else 0.0
+
+    def label(self, text: str, position: Floats, colour: Floats, essential: bool = True) -> None:
+        clearance = self.subject.marker_size / 2 + 1.6
+        size = self.subject.scene.style.font_size
+        self.labels.append(Label(text, position, colour, size, clearance, essential=essential))
+
+    def name(self, index: int, letter: str, position: Floats, colour: Floats, essential: bool = True) -> None:
+        """A label for a point of X±, which the user can move."""
+        if text := self.subject.name(index, letter):
+            negative, row = divmod(index, self.subject.count)
+            key = f"{self.place} {'-' * negative}{letter}"
+            offset = self.subject.scene.style.points.get(row, Look()).label_offsets.get(key)
+            self.label(text, position, colour, essential or offset is not None)
+            self.labels[-1] = replace(self.labels[-1], owner=(row, key), offset=offset)
+
+    def joins(self, pairs: Indices, width: float, colours: Floats, fog: float, head: float = 0.0) -> Segments:
+        """A line for each pair of points of X±."""
+        ends = self.nodes.take(pairs, axis=0, mode="wrap")
+        gap = self.subject.marker_size / 2 + 0.3
+        return Segments(ends, width, head=head, gap=gap, colours=colours, fog=fog)
+
+    def _arrows(self, sources: Indices, targets: Indices, width: float, colours: Floats, fog: float) -> None:
+        """Where only X is drawn, an edge to a negative is dashed."""
+        count = self.subject.count
+        head = 2.9 + 2.6 * width if len(sources) <= _MOST_ARROWHEADS else 0.0
+        arrows = self.joins(np.stack([sources, targets], axis=1), width, colours, fog, head)
+        if len(self.nodes) > count:
+            self.items.append(arrows)
+            return
+        negative = (sources >= count) != (targets >= count)
+        self.items.append(arrows.take(np.flatnonzero(~negative)))
+        self.items.append(replace(arrows.take(np.flatnonzero(negative)), dashed=True))
+
+    def edges(self, layer: Layer | None = None, strength: float = 0.8) -> None:
+        """The edges of the points that show the layer, or of all; the selected points' in their colours."""
+        subject = self.subject
+        shown = subject.showing(layer) if layer else np.ones(subject.count, dtype=np.bool_)
+        if subject.study is None or not shown.any():
+            return
+        sources, targets = subject.study.solution.edges
+        if not shown.all():
+            sources, targets = sources[shown[sources]], targets[shown[sources]]
+        if len(sources) * len(self.nodes) > MOST_EDGES_DRAWN * subject.count:
+            self.notes.append(f"{len(sources):,} edges are too many to draw. Select a point to see its own.")
+        else:
+            self.has_edges = bool(shown.all())
+            if len(self.nodes) > subject.count:
+                sources, targets = both_signs(sources, targets, subject.count)
+            for index, _ in subject.highlights():
+                others = sources != index % len(self.nodes)
+                sources, targets = sources[others], targets[others]
+            colours = subject.theme.faded(subject.colours(sources), strength)
+            self._arrows(sources, targets, subject.line_width, colours, self.fog)
+        for index, colour in subject.highlights():
+            if shown[index % subject.count]:
+                self.selected_edges(index, colour)
+
+    def selected_edges(self, index: int, colour: Floats) -> None:
+        assert self.subject.study is not None
+        targets = self.subject.study.solution.signed_neighbours(index)
+        self._arrows(np.full(len(targets), index), targets, 1.7 * self.subject.line_width, colour, 0.0)
+
+    def with_direction(self, directions: Floats) -> Indices:
+        """The points of X± that have a place on the sphere: all but those at the origin."""
+        present = np.flatnonzero(dots(directions, directions))
+        if len(present) < len(directions):
+            self.notes.append("A point at the origin has no direction, so it is not shown here.")
+        return present
+
+    def points(self, shown: Indices | None = None, letter: str = "x") -> None:
+        """Markers and labels for the nodes, or those `shown`: filled for X, hollow for the negatives."""
+        subject = self.subject
+        shown = np.arange(len(self.nodes)) if shown is None else shown
+        for hollow in (True, False):
+            indices = shown[(shown >= subject.count) == hollow]
+            positions = self.nodes.take(indices, axis=0)
+            size = subject.marker_size * (0.9 if hollow else 1.0)
+            colours = subject.colours(indices)
+            self.items.append(Markers(positions, size, hollow=hollow, colours=colours, fog=0.75 * self.fog))
+        present = np.zeros(len(self.nodes), dtype=np.bool_)
+        present[shown] = True
+        selected = np.array(subject.scene.selection, dtype=np.intp) % max(1, len(self.nodes))
+        selected = selected[present[selected]]
+        tints = [colour for _, colour in subject.highlights()]
+        colours = np.array(tints) if len(tints) == len(selected) == 2 else subject.theme.focus
+        self.items.append(Markers(self.nodes[selected], subject.marker_size + 4, ring=True, colours=colours))
+        self._names(present & np.resize(subject.showing(Layer.LABELS), len(present)), selected, letter)
+
+    def _names(self, allowed: Mask, selected: Indices, letter: str) -> None:
+        """In order of importance: the selected points, their neighbours, those named by hand, the rest."""
+        subject, style = self.subject, self.subject.scene.style
+        near = [selected]
+        for index, _ in subject.highlights():
+            assert subject.study is not None
+            near.append(subject.study.solution.signed_neighbours(index) % len(self.nodes))
+        by_hand = [row for row, look in style.points.items() if look.label or look.label_offsets]
+        wanted = [*by_hand, *np.flatnonzero(subject.showing(Layer.LABELS, False)).tolist()][:MOST_PINNED]
+        prominent = dict.fromkeys([*np.concatenate(near)[:_MOST_SELECTED_LABELS].tolist(), *wanted])
+        for index in prominent:
+            if allowed[index]:
+                self.name(
+                    index, letter, self.nodes[index], subject.theme.ink, index in selected or index in wanted
+                )
+        if subject.count > _MOST_POINTS_LABELLED or (self.place == View.PROJECTION and subject.count > 20):
+            return
+        # On a sphere half of the points in sight are negatives; elsewhere their labels would only crowd.
+        both = self.surface in (Surface.GLOBE, Surface.MAP) or subject.count <= 8
+        colour = subject.theme.grey(0.68 if len(selected) else 1.0)
+        for index in np.flatnonzero(allowed if both else allowed[: subject.count]).tolist():
+            if index not in prominent:
+                self.name(index, letter, self.nodes[index], colour, essential=False)
+
+    def finished(self, radius: float, guides: bool = True) -> Picture:
+        scene = self.subject.scene
+        style = scene.style
+        axes = Guides(scene.shows(Layer.AXES), scene.shows(Layer.GRID), style.line_width, style.font_size)
+        return Picture(
+            self.surface,
+            self.subject.theme,
+            items=tuple(item for item in self.items if len(item)),
+            labels=tuple(self.labels),
+            radius=radius,
+            guides=axes if guides else None,
+            far_side=scene.shows(Layer.FAR_SIDE),
+            nodes=self.nodes,
+            has_edges=self.has_edges,
+            notes=tuple(dict.fromkeys(self.notes)),
+        )
+
+
+def both_signs(sources: Indices, targets: Indices, count: int) -> tuple[Indices, Indices]:
+    """The edges of X± that the edges of X stand for."""
+    return np.concatenate([sources, sources + count]), np.concatenate([targets, opposite(targets, count)])
+
+
+def film(polygons: Polygons, colours: Floats, opacity: float) -> Faces:
+    """Translucent faces, shaded through their opacity so that faces of one hue still need no sorting."""
+    size = np.abs(polygons.vertices).max(initial=0.0) or 1.0
+    normals = unit(polygons.with_vertices(polygons.vertices / size).normals())
+    shade = 1.25 - 0.5 * np.abs(normals @ (0.36, -0.48, 0.8))
+    return Faces(polygons, colours=translucent(colours, opacity * shade.round(3)))
+
+
+def cone_sides(rims: Floats) -> Polygons:
+    """The triangles from the origin to each of a (k, 2, 3) array of segments."""
+    return Polygons.stacked(np.concatenate([np.zeros((len(rims), 1, 3)), rims], axis=1))
