@@ -91,11 +91,17 @@ def drag_times(solution, dragged, on_sphere=False, steps=5):
     return times
 
 
+def jump_times(solution, positions):
+    """Each jump takes another point to one of the positions, and counts the components."""
+    moves = [(i % len(solution.points), position) for i, position in enumerate(positions)]
+    return [seconds(lambda move=move: solution.moved(*move).n_components) for move in moves]
+
+
 def cold():
     def rows():
         for name in MAIN_INPUTS:
             for d in range(2, 11):
-                for n in (100, 1_000, 10_000) if d in (2, 3, 4, 6, 10) else (100, 1_000):
+                for n in (100, 1_000, 10_000) if d in (2, 3, 4, 10) else (100, 1_000):
                     ours, peer, highs = cold_time(name, n, d), spams_time(name, n, d), highs_time(name, n, d)
                     times = [milliseconds(time) for time in (ours, peer, highs)]
                     ratios = against(peer / ours, COLD_TARGETS.get((d, n), 2)), against(highs / ours)
@@ -114,11 +120,14 @@ def moves():
                 mean = np.mean(drag_times(solution, range(40), on_sphere))
                 busiest = np.bincount(solution.edges[1] % n).argmax()
                 worst = np.mean(drag_times(solution, [busiest], on_sphere, steps=10))
-                times = [milliseconds(time) for time in (mean, worst, peer)]
-                yield name, f"{n:,}", *times, against(peer / mean, MOVE_TARGETS.get(n))
+                jump = np.mean(jump_times(solution, INPUTS[name](200, 3, seed=1)))
+                times = [milliseconds(time) for time in (mean, jump, worst, peer)]
+                ratios = [against(peer / time, MOVE_TARGETS.get(n)) for time in (mean, jump)]
+                yield name, f"{n:,}", *times, *ratios
 
-    header = ["input", "n", "mean move", "moving the most used point", "SPAMS again", "mean against SPAMS"]
-    print_table("One move in 3D, with components (ms)", header, rows())
+    header = ["input", "n", "step", "jump", "step of the most used point", "SPAMS again"]
+    header += ["step against SPAMS", "jump against SPAMS"]
+    print_table("One move in 3D, with components (mean ms)", header, rows())
 
 
 def inputs():
@@ -140,9 +149,8 @@ def _large_solve(name):
     points = INPUTS[name](100_000, 3)
     with one_thread():
         time = seconds(lambda: solve(points).n_components)
-    return time, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
-        1e6 if sys.platform == "darwin" else 1e3
-    )
+    unit = 1 if sys.platform == "darwin" else 1024
+    return time, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6
 
 
 def memory():

@@ -4,6 +4,8 @@ import numpy as np
 
 from ..geometry.arrays import Indices
 
+_MAX_CHANGED = 20
+
 
 def component_labels(count: int, first: Indices, second: Indices) -> Indices:
     """Labels for the undirected graph with edges (first, second), numbered in order of first appearance."""
@@ -24,21 +26,35 @@ def component_labels(count: int, first: Indices, second: Indices) -> Indices:
     return labels
 
 
-def still_joined(labels: Indices, changed: Indices, old: Indices, new: Indices) -> bool:
-    """Whether the edges nearby show that `labels` still hold. `old` and `new` list each node's neighbours."""
+def still_joined(labels: Indices, moved: int, changed: Indices, old: Indices, new: Indices) -> bool:
+    """Whether the edges nearby show that `labels` still hold. `old` and `new` list each node's neighbours.
+
+    Only the `changed` nodes have new neighbours. They include `moved`, and all that had it as one.
+    """
     before, after = old.take(changed, axis=0), new.take(changed, axis=0)
     if before.tobytes() == after.tobytes():
         return True
-    if len(changed) > 20 or (labels.take(after) != labels.take(changed)[:, None]).any():
+    if len(changed) > _MAX_CHANGED or np.count_nonzero(labels.take(after.T) != labels.take(changed)):
         return False
-    sources, lost = changed.tolist(), before.tolist()
-    nearby = list(set(sources).union(*lost, *after.tolist()))
-    groups: list[set[int]] = []
-    for node, neighbours in zip(nearby, new.take(nearby, axis=0).tolist(), strict=True):
-        group = {node, *neighbours}
-        apart = [other for other in groups if group.isdisjoint(other)]
-        groups = [*apart, group.union(*(other for other in groups if not group.isdisjoint(other)))]
-    return all(
-        any(node in group and group.issuperset(row) for group in groups)
-        for node, row in zip(sources, lost, strict=True)
-    )
+    lost = [{node, *row} for node, row in zip(changed.tolist(), before.tolist(), strict=True)]
+    nearby = list(set(after.ravel().tolist()).union(*lost))
+    stars = [{node, *row} for node, row in zip(nearby, new.take(nearby, axis=0).tolist(), strict=True)]
+    # The moved node has joined its component anew, wherever it went. What it held together must hold.
+    around = set[int]().union(*(star for star in lost if moved in star)) - {moved}
+    reached = set[int]()
+    for needed in [around, *(star for star in lost if moved not in star)]:
+        if not needed <= reached:
+            reached = _flood(min(needed), stars)
+            if not needed <= reached:
+                return False
+    return True
+
+
+def _flood(start: int, stars: list[set[int]]) -> set[int]:
+    reached, size = {start}, 0
+    while size < len(reached):
+        size = len(reached)
+        for star in stars:
+            if not reached.isdisjoint(star):
+                reached |= star
+    return reached

@@ -66,8 +66,11 @@ def quick_move(
     if len(targets) > _MAX_TARGETS or len(targets) * n > _MAX_PAIRS:
         return None
     coordinates = points.T.copy()
-    # The new facets are nearly always made of points that lie close to the old planes.
+    # The new facets are nearly always made of points that lie close to the old planes, or far out
+    # in the new direction.
     closeness = np.maximum.reduce(np.abs(rows.duals.take(targets, axis=0) @ coordinates))
+    ahead = np.abs(points[moved] @ coordinates)
+    np.maximum(closeness, ahead / ahead[ahead.argmax()], out=closeness)
     closeness[targets] = -1
     width = min(n - len(targets), 8 * 2**dimension)
     local = np.concatenate([targets, (-closeness).argpartition(width)[:width]])
@@ -80,7 +83,7 @@ def quick_move(
     neighbours, coefficients = old.copy(), rows.coefficients.reshape(n, dimension).copy()
     duals[targets], l1_norms[targets] = optima.duals, optima.l1_norms
     neighbours[targets], coefficients[targets] = optima.neighbours, optima.coefficients
-    if not still_joined(labels, targets, old, neighbours):
+    if not still_joined(labels, moved, targets, old, neighbours):
         labels = component_labels(n, rows.sources, neighbours.ravel())
     edges = rows.sources, neighbours.ravel(), coefficients.ravel()
     return Representations(duals, l1_norms, rows.ties, rows.face_ranks, *edges), labels

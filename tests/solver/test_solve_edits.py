@@ -71,6 +71,17 @@ def test_a_drag_splits_and_joins_components():
     assert 1 in counts
 
 
+def test_a_jumping_inner_point_bridges_the_rings_or_does_not():
+    random = np.random.default_rng(0)
+    rings = counterexample(9, 0.35) + 1e-4 * random.normal(size=(72, 4))
+    solution, counts = solve(np.vstack([rings, 0.5 * (rings[0] + rings[5]) + 1e-3])), set()
+    for position in random.normal(size=(40, 4)) * 0.2:
+        solution = solution.moved(72, position)
+        assert_fresh(solution)
+        counts.add(solution.n_components)
+    assert counts == {1, 2}
+
+
 def test_a_drag_through_the_origin_other_points_and_the_span():
     solution = solve([[1, 0, 0], [0, 1, 0], [1, 1, 0], [2, -1, 0], [0.5, 0.2, 0]])
     path = {(0, 0, 0): "origin", (1, 1, 0): "ok", (1, 1, 1e-3): "unreachable", (0.3, 0.1, 0): "ok"}
