@@ -4,8 +4,10 @@ import sys
 from argparse import SUPPRESS, ArgumentParser, Namespace
 from functools import partial
 
+from ..export.animation import ANIMATION_DPI
 from ..export.depth import Hidden
 from ..export.library import render
+from ..export.motions import DEFAULT_FPS, DEFAULT_SECONDS, Motion
 from ..export.settings import COLUMNS, DEFAULT_DPI
 from ..picture.theme import FIGURE_THEMES
 from ..scene.style import Layer
@@ -22,7 +24,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         dest="path",
         required=True,
         metavar="FILE",
-        help=".pdf, .svg, .png, .tex (a TikZ document) or .tikz (to \\input)",
+        help=".pdf, .svg, .png, .tex (a TikZ document) or .tikz (to \\input); .gif or .mp4",
     )
     add = partial(parser.add_argument_group("what to draw").add_argument, default=SUPPRESS)
     add("--view", action="append", help=f"{', '.join(View)}; repeat it for panels (a), (b), …")
@@ -37,7 +39,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     presets = ", ".join(f"{name} ({size})" for name, size in COLUMNS.items())
     add("--width", help=f"such as 85mm, 3.3in or 2000px; or {presets}")
     add("--height", help="default: what the pictures need")
-    add("--dpi", type=float, help=f"default: {DEFAULT_DPI:g}")
+    add("--dpi", type=float, help=f"default: {DEFAULT_DPI:g}, and {ANIMATION_DPI:g} for an animation")
     add("--columns", type=int, help="panels in a row")
     for size in ("--font-size", "--line-width", "--point-size"):
         add(size, type=float, metavar="PT")
@@ -50,6 +52,13 @@ def add_arguments(parser: ArgumentParser) -> None:
     add(
         "--embed-scene", action="store_true", help="let the file open as the live scene; publishes the points"
     )
+
+    add = partial(parser.add_argument_group("animations").add_argument, default=SUPPRESS)
+    add("--animate", metavar="MOTION", help=f"{', '.join(Motion)} (default: {Motion.ORBIT})")
+    add("--seconds", type=float, help=f"default: {DEFAULT_SECONDS:g}")
+    add("--fps", type=float, help=f"frames a second (default: {DEFAULT_FPS:g})")
+    add("--delta", type=float, nargs=2, metavar=("FROM", "TO"), help="the range of the sweep of δ")
+    add("--to", type=float, nargs="+", metavar="X", help="where the drag takes the selected point")
 
 
 def run(arguments: Namespace) -> None:

@@ -16,12 +16,13 @@ from .depth import Hidden, in_depth
 from .marks import HALO_OPACITY, Layer, Mark, Text, colour_of
 from .tracing import FLATNESS, Tracer
 
+FARTHEST = 3.0  # in radii of the picture: no frame is widened for what lies beyond
+
 _EVERYWHERE = (-1e4, -1e4, 1e4, 1e4)
 _CURVE_STEP = 0.6  # radians: a cubic follows an arc of this length to a millionth of its radius
 _LARGEST_CURVED = 4000.0  # the radius, in points, of a globe that is magnified too far for its arcs to bend
 _AXES_MARGIN = 10.0
 _FITTING_ROUNDS = 16
-_FARTHEST = 3.0  # in radii of the picture
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +85,7 @@ def framed(picture: Picture, camera: Camera, width: float, height: float, larges
 def _runs_to_infinity(picture: Picture) -> bool:
     """As a stereographic projection may."""
     reaches = (np.abs(item.vertices).max(initial=0.0) for item in picture.items)
-    return picture.surface is Surface.SPACE and max(reaches, default=0.0) > _FARTHEST * picture.radius
+    return picture.surface is Surface.SPACE and max(reaches, default=0.0) > FARTHEST * picture.radius
 
 
 def _extent(picture: Picture, lens: Lens, labels: list[PlacedLabel], origin: bool) -> tuple[Floats, Floats]:

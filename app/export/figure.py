@@ -1,7 +1,7 @@
 """A scene as a figure: its panels in a grid, their captions, and the notes beneath."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from string import ascii_lowercase
@@ -22,6 +22,8 @@ from .drawing import Framing, as_seen, drawn, framed, shows_all, with_hidden
 from .marks import Layer, Page, colour_of
 from .prose import paragraph
 from .settings import COLUMNS, FORMATS, Settings, suffix_of, to_points
+
+Notes = tuple[str, ...]
 
 _GUTTER = 9.0
 _CAPTION_GAP = 3.0
@@ -45,7 +47,7 @@ class Figure:
     scene: Scene
     settings: Settings
     page: Page
-    notes: tuple[str, ...]  # those that the page does not print
+    notes: Notes  # those that the page does not print
 
 
 def with_views(scene: Scene, views: Sequence[View], captions: Sequence[str] = ()) -> Scene:
@@ -88,26 +90,25 @@ def figure_of(
 ) -> Figure:
     """The scene's panels, or else its first view."""
     made = plates(scene, settings, [] if studies is None else studies, progress)
-    notes = _notes(made)
-    printed = [note for note in notes if settings.notes and not isinstance(note, Legend)]
-    page = laid_out(made, printed, scene.style.font_size, settings)
-    return Figure(scene, settings, page, tuple(str(note) for note in notes if note not in printed))
+    printed, unprinted = divided_notes(made, settings)
+    return Figure(scene, settings, laid_out(made, printed, scene.style.font_size, settings), unprinted)
 
 
-def _notes(made: list[Plate]) -> list[str]:
-    """Each note once, with the letters of its panels unless it is true of all."""
-    notes = []
+def divided_notes(made: list[Plate], settings: Settings, lettered: bool = True) -> tuple[Notes, Notes]:
+    """Those to print and the others: each once, with the letters of its panels unless it is true of all."""
+    printed: list[str] = []
+    unprinted: list[str] = []
     for note in dict.fromkeys(note for plate in made for note in plate.picture.notes):
-        letters = [
-            f"({letter})"
-            for letter, plate in zip(ascii_lowercase, made, strict=False)
-            if note in plate.picture.notes
-        ]
-        notes.append(note if len(letters) == len(made) else type(note)(f"{', '.join(letters)} {note}"))
-    return notes
+        letters = [f"({ascii_lowercase[at]})" for at, plate in enumerate(made) if note in plate.picture.notes]
+        text = f"{', '.join(letters)} {note}" if lettered and len(letters) < len(made) else str(note)
+        (printed if settings.notes and not isinstance(note, Legend) else unprinted).append(text)
+    return tuple(printed), tuple(unprinted)
 
 
-def laid_out(made: list[Plate], notes: list[str], font_size: float, settings: Settings) -> Page:
+def laid_out(
+    made: list[Plate], notes: Notes, font_size: float, settings: Settings, reel: Collection[Notes] = ()
+) -> Page:
+    """For a frame of an animation, `reel` holds the notes of all frames: nothing may shift between them."""
     theme, count = FIGURE_THEMES[settings.theme], len(made)
     columns = min(count, settings.columns or (count if count < 4 else math.ceil(math.sqrt(count))))
     rows = [range(first, min(count, first + columns)) for first in range(0, count, columns)]
@@ -117,25 +118,26 @@ def laid_out(made: list[Plate], notes: list[str], font_size: float, settings: Se
         raise ValueError(f"The figure is too narrow for {columns} panels side by side.")
 
     def caption(index: int, left: float = 0.0, top: float = 0.0) -> tuple[Layer, float]:
-        text = (f"({ascii_lowercase[index]}) " * (count > 1) + made[index].caption).strip()
+        text = (f"({ascii_lowercase[index]}) " * (count > 1 and not reel) + made[index].caption).strip()
         layer, height = paragraph(text, left, top + _CAPTION_GAP, cell, font_size, theme.ink, centred=True)
         return layer, height and height + _CAPTION_GAP
 
-    def footnote(top: float = 0.0) -> tuple[Layer, float]:
+    def footnote(lines: Notes, top: float = 0.0) -> tuple[Layer, float]:
         size, colour = _NOTE_SIZE * font_size, theme.grey(0.8)
-        layer, height = paragraph("\n".join(notes), 0, top + _CAPTION_GAP, width, size, colour, centred=True)
+        layer, height = paragraph("\n".join(lines), 0, top + _CAPTION_GAP, width, size, colour, centred=True)
         return layer, height and height + _CAPTION_GAP
 
     beneath = [max(caption(index)[1] for index in row) for row in rows]
+    at_foot = max(footnote(lines)[1] for lines in reel or [notes])
     fixed = None
     if settings.height is not None:
-        spare = to_points(settings.height, settings.dpi) - sum(beneath) - footnote()[1]
+        spare = to_points(settings.height, settings.dpi) - sum(beneath) - at_foot
         fixed = (spare - _GUTTER * (len(rows) - 1)) / len(rows)
         if fixed < _SMALLEST_PICTURE:
             raise ValueError(
                 f"A height of {settings.height} leaves no room for the pictures above their text."
             )
-    framings = _framings(made, cell, fixed, settings.aspect)
+    framings = _framings(made, cell, fixed, settings.aspect, steady=bool(reel))
     layers, top = [], 0.0
     for row, text_height in zip(rows, beneath, strict=True):
         height = fixed or max(framings[index].size[1] for index in row)
@@ -147,16 +149,18 @@ def laid_out(made: list[Plate], notes: list[str], font_size: float, settings: Se
             )
             layers.append(caption(index, left, top + height)[0])
         top += height + text_height + _GUTTER
-    layer, height = footnote(top - _GUTTER)
+    layers.append(footnote(notes, top - _GUTTER)[0])
     background = None if settings.transparent else colour_of(theme.background)
-    return Page(width, top - _GUTTER + height, [*layers, layer], background)
+    return Page(width, top - _GUTTER + at_foot, layers, background)
 
 
-def _framings(made: list[Plate], width: float, height: float | None, aspect: float) -> list[Framing]:
+def _framings(
+    made: list[Plate], width: float, height: float | None, aspect: float, steady: bool
+) -> list[Framing]:
     """Panels that show the same view of equally large things share a scale, so that they can be compared."""
 
     def frame(plate: Plate, largest: float = np.inf) -> Framing:
-        if shows_all(plate.picture, plate.camera):
+        if not steady and shows_all(plate.picture, plate.camera):
             return framed(plate.picture, plate.camera, width, height or _TALLEST * width, largest)
         squash = 0.55 if plate.picture.surface is Surface.MAP and aspect == 1 else aspect
         return as_seen(plate.picture, plate.camera, width, height or squash * width)
@@ -204,4 +208,6 @@ def save_figure(
     with replacing(path) as scratch:
         figure = figure_of(scene, settings, studies, progress)
         scratch.write_bytes(encoded(figure, suffix))
+        if progress:
+            progress(1.0)  # the last chance to cancel
     return figure

@@ -18,9 +18,11 @@ from ..scene.sources import load_source
 from ..scene.study import Study
 from ..scene.style import Layer, Style
 from ..scene.viewpoint import Camera, View, views_for
+from .animation import ANIMATION_DPI, save_animation
 from .depth import Hidden
 from .figure import save_figure, with_views
-from .settings import DEFAULT_DPI, Settings
+from .motions import DEFAULT_DELTAS, DEFAULT_FPS, DEFAULT_SECONDS, Motion, moving
+from .settings import ANIMATION_FORMATS, DEFAULT_DPI, FORMATS, Settings, suffix_of
 
 _Choice = TypeVar("_Choice", bound=StrEnum)
 
@@ -41,13 +43,18 @@ def render(
     point_size: float | None = None,
     width: str | None = None,
     height: str | None = None,
-    dpi: float = DEFAULT_DPI,
+    dpi: float | None = None,
     columns: int | None = None,
     theme: str = "light",
     hidden: str | None = None,
     transparent: bool = False,
     notes: bool = True,
     embed_scene: bool = False,
+    animate: str | None = None,
+    seconds: float = DEFAULT_SECONDS,
+    fps: float = DEFAULT_FPS,
+    delta: Sequence[float] | None = None,
+    to: ArrayLike | None = None,
     progress: Progress | None = None,
 ) -> tuple[str, ...]:
     """Draw an (n, d) array, a Solution, a file or a preset into a .pdf, .svg, .png, .tex or .tikz file.
@@ -56,12 +63,21 @@ def render(
     `select` holds indices into X±, `show` and `hide` name layers, angles are in degrees, and the font, line
     and point sizes are in points. `width` and `height` carry a unit: "85mm", "3.3in", "2000px".
 
+    A .gif or .mp4 file is an animation. `animate` is "orbit" (the default), "tour", "delta" (over the range
+    `delta`) or "drag" (of the selected point, `to` a position and back).
+
     Returns the notes on the pictures that the file does not print, for your caption.
     """
+    path = Path(path)
+    animated = suffix_of(path, (*FORMATS, *ANIMATION_FORMATS)) in ANIMATION_FORMATS
+    if not animated and (animate or delta is not None or to is not None):
+        raise ValueError(f"Cannot write {path}: an animation's name must end in .gif or .mp4.")
+    if animated and caption:
+        raise ValueError("An animation has no captions.")
     settings = Settings(
         width=width,
         height=height,
-        dpi=dpi,
+        dpi=(ANIMATION_DPI if animated else DEFAULT_DPI) if dpi is None else dpi,
         theme=theme,
         transparent=transparent,
         hidden=None if hidden is None else _members(Hidden, hidden, "style of hidden lines")[0],
@@ -69,7 +85,7 @@ def render(
         notes=notes,
         embed_scene=embed_scene,
     )
-    scene, studies = _scene_of(source, Path(path), embed_scene)
+    scene, studies = _scene_of(source, path, embed_scene)
     captions = [caption] if isinstance(caption, str) else list(caption)
     scene = with_views(scene, _members(View, view, "view"), captions)
     scene = _posed(
@@ -81,7 +97,23 @@ def render(
     )
     sizes = _given(Style, font_size=font_size, line_width=line_width, point_size=point_size)
     scene = replace(scene, style=replace(scene.style, **sizes))
-    return save_figure(scene, Path(path), settings, studies, progress).notes
+    if not animated:
+        return save_figure(scene, path, settings, studies, progress).notes
+    motion = _members(Motion, animate or _implied_motion(delta, to), "animation")[0]
+    scene = replace(scene, views=scene.views if view else scene.views[:1])
+    scenes = moving(
+        scene,
+        motion,
+        seconds,
+        fps,
+        DEFAULT_DELTAS if delta is None else delta,
+        None if to is None else as_points(np.atleast_2d(to))[0],
+    )
+    return save_animation(scenes, path, settings, fps, next(iter(studies), None), progress)
+
+
+def _implied_motion(delta: object, to: object) -> Motion:
+    return Motion.DELTA if delta is not None else Motion.ORBIT if to is None else Motion.DRAG
 
 
 def _scene_of(

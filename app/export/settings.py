@@ -10,6 +10,7 @@ from .depth import Hidden
 POINTS_PER = {"mm": 72 / 25.4, "cm": 72 / 2.54, "in": 72.0, "pt": 1.0}
 COLUMNS = {"one-column": "85mm", "two-column": "175mm"}
 FORMATS = {".pdf": "PDF", ".svg": "SVG", ".png": "PNG", ".tex": "TikZ document", ".tikz": "TikZ picture"}
+ANIMATION_FORMATS = {".gif": "GIF", ".mp4": "MP4"}
 DEFAULT_DPI = 300.0
 DPI_LIMITS = (10.0, 9600.0)
 SIZE_LIMITS = (10 * POINTS_PER["mm"], 2000 * POINTS_PER["mm"])

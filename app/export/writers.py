@@ -53,8 +53,8 @@ def svg(page: Page, attachment: str = "") -> bytes:
 
 def image(page: Page, dpi: float) -> Image.Image:
     size = pixel_size(page.width, page.height, dpi)
-    renderer = RendererAgg(*size, dpi)
-    pixels = np.asarray(renderer.buffer_rgba())
+    renderer = RendererAgg(*size, dpi)  # type: ignore[no-untyped-call]
+    pixels = np.asarray(renderer.buffer_rgba())  # type: ignore[no-untyped-call]
     if page.background:
         pixels[:] = np.rint(np.multiply(page.background, 255))
     _Sheet(replace(page, height=size[1] * 72 / dpi, background=None), real_text=False).draw(renderer)

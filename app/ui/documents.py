@@ -6,6 +6,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from ..scene.document import Scene
+from ..scene.embedded import FIGURE_SUFFIXES
 from ..scene.points_file import POINT_SUFFIXES
 from ..scene.scene_file import SCENE_SUFFIX, save_scene
 from ..scene.sources import is_scene_file, load_source
@@ -55,10 +56,10 @@ class Documents(QObject):
             self.session.told.emit(f"Reading {path.name}…")
 
     def choose_and_open(self) -> None:
-        patterns = " ".join(f"*{suffix}" for suffix in (SCENE_SUFFIX, *POINT_SUFFIXES))
+        patterns = " ".join(f"*{suffix}" for suffix in (SCENE_SUFFIX, *POINT_SUFFIXES, *FIGURE_SUFFIXES))
         folder = str(self.session.path.parent) if self.session.path else ""
         name, _ = QFileDialog.getOpenFileName(
-            self.window, "Open", folder, f"Scenes and points ({patterns});;All files (*)"
+            self.window, "Open", folder, f"Scenes, points and figures ({patterns});;All files (*)"
         )
         if name:
             self.open(Path(name))

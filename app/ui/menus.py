@@ -22,7 +22,8 @@ def build_menus(window: "Window") -> None:
     menus: dict[str, list[Entry]] = {
         "&File": [
             *(do.new_3d, do.new_2d, do.random, presets, None),
-            *(do.open, do.recover, None, do.save, do.save_as, None, do.quit),
+            *(do.open, do.recover, None, do.save, do.save_as, None),
+            *(*window.figures.entries, None, do.quit),
         ],
         "&Edit": [
             *(do.undo, do.redo, None, do.add, do.delete, do.relabel, None),
@@ -58,7 +59,7 @@ def build_menus(window: "Window") -> None:
     spring = QWidget(toolbar)
     spring.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
     toolbar.addWidget(spring)
-    _fill(toolbar, ["Views", *do.views.values()])
+    _fill(toolbar, ["Views", *do.views.values(), None, window.figures.figure])
 
 
 def _fill(toolbar: QToolBar, entries: Iterable[Entry]) -> None:

@@ -15,6 +15,7 @@ from .actions import Actions
 from .appearance import dress, preferred_theme, remember_theme
 from .checks_panel import ChecksPanel
 from .documents import Documents
+from .figure_actions import FigureActions
 from .inspector import Inspector
 from .layers_panel import LayersPanel
 from .look_panel import LookPanel
@@ -38,6 +39,7 @@ class Window(QMainWindow):
         self.session = Session(self, scene, preferred_theme())
         self.documents = Documents(self, self.session)
         self.commands = Actions(self)
+        self.figures = FigureActions(self)
         self.setWindowIcon(QIcon(str(ASSETS / "icon.svg")))
         self.setAcceptDrops(True)
         self.status = StatusLine(self, self.session)
