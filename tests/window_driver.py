@@ -57,7 +57,7 @@ class Driver:
             wait_until(
                 lambda: (
                     not any(worker.busy for worker in workers)
-                    and not any(panel.canvas.labels_pending for panel in panels)
+                    and not any(panel.isVisible() and panel.canvas.labels_pending for panel in panels)
                 )
             )
 

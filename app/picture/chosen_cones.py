@@ -9,7 +9,6 @@ from ...solver.assumptions import point_name
 from ...solver.cones import cone_intersection, signed_points
 from ...solver.solution import Solution
 from ..scene.study import Study
-from ..scene.style import Look
 from .primitives import in_space
 from .sketch import Sketch
 
@@ -57,7 +56,7 @@ class ChosenCones:
     def _choice(self, index: int) -> Indices | None:
         subject, solution = self.sketch.subject, self.study.solution
         negative, row = divmod(index, subject.count)
-        choice = np.array(subject.scene.style.points.get(row, Look()).choice, dtype=np.intp)
+        choice = np.array(subject.look(row).choice, dtype=np.intp)
         if not (len(choice) and solution.fails_assumption2[row] and is_optimum(solution, row, choice)):
             return None
         self.sketch.notes.append(

@@ -104,7 +104,9 @@ def _wedges(sketch: Sketch, study: Study) -> None:
         (sketch.nodes[cones.rays(index)], translucent(colour, 0.2))
         for index, colour in subject.featured(Layer.CONE)
     ]
-    wedges.append((cones.shared_by_pair(), translucent(subject.theme.overlap, 0.45)))
+    wedges.append(
+        (cones.shared_by_pair(), translucent(subject.theme.faded(subject.theme.overlap, 0.35), 0.9))
+    )
     for ends, colour in wedges:
         if len(ends) == 2:
             rim = arc_chords(ends[None], _STEP)[0]

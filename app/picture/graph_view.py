@@ -23,11 +23,7 @@ def graph_picture(subject: Subject) -> Picture:
     sketch = Sketch(subject, Surface.FLAT, in_space(layout), View.GRAPH)
     sketch.edges()
     sketch.points()
-    sketch.notes.append(
-        Legend(
-            "An arrow leads from a point to its neighbour. It is dashed where the coefficient is negative."
-        )
-    )
+    sketch.notes.append(Legend("Arrows lead to neighbours; dashed where the coefficient is negative."))
     return sketch.finished(1.0, guides=False)
 
 

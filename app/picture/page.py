@@ -1,7 +1,9 @@
 """From a picture to items on a page, in the order in which they are painted."""
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -10,11 +12,13 @@ from ...geometry.polygons import Polygons
 from ...geometry.sphere import along_arcs, angles_between, arc_chords, refined_triangles
 from .guides import guide_items
 from .lens import Box, Lens
-from .primitives import Faces, Item, Markers, Picture, Segments, Surface
-from .theme import translucent
+from .primitives import DASH, DASH_GAP, Faces, Item, Markers, Picture, Segments, Surface
+from .theme import Theme, translucent
 
-SCREEN_TOLERANCE = 0.12  # how far, in points, a chord may stray from its arc
+SCREEN_TOLERANCE = 0.15  # how far, in points, a chord may stray from its arc
 _FAR_SIDE_OPACITY = 0.22
+_FEW = 6  # elements: painting these costs less than asking whether they can be seen
+_USUAL_OVERHANG = 5.0
 _HEAD_WIDTH = 0.62  # of its length
 _REMOTE = 2e4  # page coordinates beyond this lose too much in single precision, and overflow TeX
 
@@ -36,7 +40,7 @@ def on_page(
     else:
         sides = (-1.0, 1.0) if picture.far_side else (1.0,)
         parts = [_curved(item, lens, box, side, step, whole_faces) for side in sides for item in items]
-    return [*(part for group in parts for part in group if len(part)), _rim(picture, lens, step)]
+    return [*(part for group in parts for part in group if len(part)), _rim(picture.theme, lens, step)]
 
 
 def overhang(item: Item) -> float:
@@ -46,9 +50,15 @@ def overhang(item: Item) -> float:
     return max(item.width, item.head) / 2 + 1.5 if isinstance(item, Segments) else 1.0
 
 
+@lru_cache(maxsize=8)
+def _walls(lens: Lens, box: Box, reach: float, side: float) -> tuple[Floats, Floats]:
+    return lens.walls((box[0] - reach, box[1] - reach, box[2] + reach, box[3] + reach), side)
+
+
 def _reaching(item: Item, lens: Lens, box: Box, side: float = 1.0) -> Item:
-    reach = overhang(item)
-    normals, levels = lens.walls((box[0] - reach, box[1] - reach, box[2] + reach, box[3] + reach), side)
+    if len(item) <= _FEW:
+        return item
+    normals, levels = _walls(lens, box, _USUAL_OVERHANG * math.ceil(overhang(item) / _USUAL_OVERHANG), side)
     beyond = (normals @ item.vertices.T < levels[:, None]).view(np.uint8)
     walls_passed = beyond[0]
     for wall in range(1, len(beyond)):
@@ -109,6 +119,13 @@ def _with_heads(
     base, neck, tip = (along(ends, 1 - (arrows.gap + back * arrows.head) / sizes) for back in (1.0, 0.8, 0.0))
     shafts = arrows.ends.copy()
     shafts[headed, 1] = neck
+    if arrows.dashed:
+        # Two opposite arrows would fill each other's gaps, so both count their dashes from the same end.
+        period = DASH + DASH_GAP
+        skipped = period * ((arrows.gap + arrows.head) // period)
+        backwards = np.flatnonzero((ends[:, 0] - ends[:, 1]) @ (1.0, np.pi, 0.0) > 0)
+        shafts[headed[backwards], 1] = ends[backwards, 0]
+        shafts[headed[backwards], 0] = along(ends, 1 - skipped / sizes)[backwards]
     heads = Segments(
         np.stack([base, tip], axis=1),
         max(_HEAD_WIDTH * arrows.head, 2.2 * arrows.width),
@@ -132,8 +149,11 @@ def _curved(item: Item, lens: Lens, box: Box, side: float, step: float, whole_fa
         parts = _with_heads(item, angles_between(item.ends[:, 0], item.ends[:, 1]) * lens.scale, along_arcs)
     for part in parts:
         # What lies exactly on the dividing circle belongs to the positive half.
-        part = part.clipped(side * (part.vertices[:, 0 if on_map else 2] + 1e-12))
-        part = _as_chords(part.with_vertices(unit(part.vertices)), step, on_map, whole_faces)
+        heights = side * (part.vertices[:, 0 if on_map else 2] + 1e-12)
+        if heights.min(initial=1.0) <= 0:
+            part = part.clipped(heights)
+            part = part.with_vertices(unit(part.vertices))
+        part = _as_chords(part, step, on_map, whole_faces)
         turned = part.vertices
         if on_map:
             turned = np.column_stack([np.copysign(turned[:, 0], side), turned[:, 1:]])
@@ -162,11 +182,12 @@ def _as_chords(item: Item, step: float, on_map: bool, whole_faces: bool) -> Item
     return item.as_pieces(Polygons.stacked(pieces), owners[sources])
 
 
-def _rim(picture: Picture, lens: Lens, step: float) -> Segments:
+@lru_cache(maxsize=4)
+def _rim(theme: Theme, lens: Lens, step: float) -> Segments:
     angles = np.linspace(0, 2 * np.pi, int(2 * np.pi / step) + 8)[:-1]
     squash = 0.5 if lens.surface is Surface.MAP else 1.0
     outline = np.column_stack([np.cos(angles), squash * np.sin(angles), np.zeros_like(angles)])
     centre = replace(lens, surface=Surface.GLOBE).flattened(np.zeros(3))
     return Segments(
-        Polygons.stacked(centre + lens.scale * outline[None]).sides(), 0.7, colours=picture.theme.grey(0.7)
+        Polygons.stacked(centre + lens.scale * outline[None]).sides(), 0.7, colours=theme.grey(0.7)
     )

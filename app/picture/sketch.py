@@ -7,7 +7,7 @@ import numpy as np
 from ...geometry.arrays import Floats, Indices, Mask, dots, unit
 from ...geometry.polygons import Polygons
 from ...geometry.rows import opposite
-from ..scene.style import Layer, Look
+from ..scene.style import Layer
 from ..scene.viewpoint import View
 from .primitives import Faces, Guides, Item, Label, Markers, Picture, Segments, Surface
 from .subject import MOST_PINNED, Subject
@@ -30,21 +30,22 @@ class Sketch:
         self.labels: list[Label] = []
         self.notes: list[str] = []
         self.has_edges = False
+        self._lettering = subject.scene.style.font_size, subject.marker_size / 2 + 1.6
         self.fog = _FOG if surface is Surface.SPACE else 0.0
 
     def label(self, text: str, position: Floats, colour: Floats, essential: bool = True) -> None:
-        clearance = self.subject.marker_size / 2 + 1.6
-        size = self.subject.scene.style.font_size
-        self.labels.append(Label(text, position, colour, size, clearance, essential=essential))
+        self.labels.append(Label(text, position, colour, *self._lettering, essential=essential))
 
     def name(self, index: int, letter: str, position: Floats, colour: Floats, essential: bool = True) -> None:
         """A label for a point of X±, which the user can move."""
         if text := self.subject.name(index, letter):
             negative, row = divmod(index, self.subject.count)
             key = f"{self.place} {'-' * negative}{letter}"
-            offset = self.subject.scene.style.points.get(row, Look()).label_offsets.get(key)
-            self.label(text, position, colour, essential or offset is not None)
-            self.labels[-1] = replace(self.labels[-1], owner=(row, key), offset=offset)
+            offset = self.subject.look(row).label_offsets.get(key)
+            essential = essential or offset is not None
+            self.labels.append(
+                Label(text, position, colour, *self._lettering, None, essential, offset, (row, key))
+            )
 
     def joins(self, pairs: Indices, width: float, colours: Floats, fog: float, head: float = 0.0) -> Segments:
         """A line for each pair of points of X±."""

@@ -68,6 +68,12 @@ class _Anatomy:
             )
             if labelled[index % subject.count]:
                 self.sketch.name(index, "y", exit_point, self.theme.ink)
+        if not subject.scene.shows(Layer.AXES) and (subject.featured(Layer.RAY) or self._solved(Layer.CONE)):
+            self.sketch.items.append(
+                Markers(np.zeros((1, 3)), 0.5 * subject.marker_size, colours=self.theme.ink)
+            )
+            if labelled.any():
+                self.sketch.label(r"$\mathbf{O}$", np.zeros(3), self.theme.ink, essential=False)
         if subject.scene.shows(Layer.NEGATIVES):
             return
         # The view of X alone would leave the corners of some cones unmarked.
@@ -104,7 +110,7 @@ class _Anatomy:
         width, grey = 0.6 * self.subject.line_width, self.theme.grey
         self.sketch.items += [
             film(Polygons.stacked(others[hull.triangles]), grey(0.55), 0.075 if self.solid else 0.12),
-            Segments(others[hull.edges], width, colours=grey(0.34), fog=self.sketch.fog),
+            Segments(others[hull.edges], width, colours=grey(0.5), fog=self.sketch.fog),
         ]
 
     def _ray(self, index: int) -> None:
@@ -156,7 +162,11 @@ class _Anatomy:
             # Cut off by one plane, so that the corners make a flat cap.
             first, second = self.subject.scene.selection
             cap = (self._dual(first) + self._dual(second)) / (2 * _CONE_REACH)
-            self._wedge(rays / dots(rays, cap)[:, None], self.theme.overlap, 0.2, 1.3 * self.width, True)
+            corners, colour = rays / dots(rays, cap)[:, None], self.theme.overlap
+            if not self.solid:  # pale and nearly opaque, or three tints would make mud
+                pale = translucent(self.theme.faded(colour, 0.2), 0.85)
+                self.sketch.items.append(Faces(cone_sides(_rim(corners)), colours=pale))
+            self._wedge(corners, colour, 0.2 if self.solid else 0.05, 1.3 * self.width, True)
 
     def _all_cones(self) -> None:
         rows = self.subject.rows_showing(Layer.ALL_CONES)

@@ -14,6 +14,7 @@ from .primitives import in_space
 from .theme import Theme, rgba
 
 MOST_PINNED = 200
+_PLAIN = Look()
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +25,7 @@ class Subject:
     study: Study | None
     theme: Theme
 
-    @property
+    @cached_property
     def count(self) -> int:
         return len(self.scene.points)
 
@@ -37,7 +38,7 @@ class Subject:
     def radius(self) -> float:
         return max(float(lengths(self.scene.points).max(initial=0.0)) or 1.0, 1e-280)
 
-    @property
+    @cached_property
     def marker_size(self) -> float:
         return (
             self.scene.style.point_size
@@ -45,12 +46,15 @@ class Subject:
             * (0.8 if self.scene.dimension > 3 else 1.0)
         )
 
-    @property
+    @cached_property
     def line_width(self) -> float:
         return self.scene.style.line_width * self._crowding(0.15, 0.55)
 
     def _crowding(self, power: float, least: float) -> float:
         return round(min(1.0, max(least, float((40 / max(1, self.count)) ** power))), 1)
+
+    def look(self, row: int) -> Look:
+        return self.scene.style.points.get(row, _PLAIN)
 
     def _looks(self) -> Iterator[tuple[int | Mask, Look]]:
         """Each look with the rows that it applies to. A point's own comes last, and so prevails."""
@@ -104,6 +108,8 @@ class Subject:
         highlights = self.highlights()
         pair = len(highlights) == 2
         wanted = layer is Layer.CONE if pair and layer is not Layer.RAY else self.scene.shows(layer)
+        if not (self.scene.style.points or self.scene.style.components):
+            return highlights if wanted else []
         shown = self.showing(layer, wanted)
         pinned = np.flatnonzero(self.showing(layer, False))[:MOST_PINNED]
         colours = np.broadcast_to(self.colours(pinned), (len(pinned), 4))
@@ -114,7 +120,7 @@ class Subject:
 
     def name(self, index: int, letter: str = "x") -> str:
         negative, row = divmod(index, self.count)
-        own = self.scene.style.points.get(row, Look()).label
+        own = self.look(row).label
         if own is not None and letter != "y":
             return own and "−" * negative + own
         return rf"${'-' * negative}\mathbf{{{letter}}}_{{{row + 1}}}$"

@@ -25,7 +25,9 @@ class _Envelope(msgspec.Struct):
 
 
 def encode_scene(scene: Scene) -> bytes:
-    body = msgspec.json.encode(scene, enc_hook=np.ndarray.tolist, order="deterministic")
+    # The encoder cannot put whole-number keys in order, so they are first made strings.
+    plain = msgspec.to_builtins(scene, enc_hook=np.ndarray.tolist, str_keys=True, order="deterministic")
+    body = msgspec.json.encode(plain)
     text = msgspec.json.format(msgspec.json.encode(_Envelope(FORMAT, VERSION, msgspec.Raw(body))), indent=1)
     # One point a line. JSON strings hold no raw line breaks, so only arrays of numbers match.
     return re.sub(rb"\n +(?=[-\d])|(?<=\d)\n +(?=\])", b" ", text) + b"\n"

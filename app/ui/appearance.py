@@ -71,5 +71,6 @@ def dress(window: QWidget, theme: Theme) -> None:
         #banner {{
             border-bottom: 1px solid {line}; padding: 6px; background: {hex_code(theme.faded(accent, 0.08))};
         }}
+        #legend {{ color: {quiet}; background: {hex_code(theme.background)}; padding: 4px; }}
         #note {{ color: {quiet}; background: #d0{hex_code(theme.background)[1:]}; padding: 3px; }}
     """)

@@ -25,7 +25,7 @@ PIXELS_PER_POINT = 2.0
 _TYPESETTING_SECONDS = 0.008  # of each frame
 _MOST_REMEMBERED = 4000
 # Loading the typesetter takes longer than opening the window, so the first frames go without labels.
-_typesetter = threading.Thread(target=typeset, args=("$x$",))
+_typesetter = threading.Thread(target=typeset, args=(r"$\mathbf{x}_{10}$",))
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,15 +43,12 @@ class Canvas(QOpenGLWidget):
         self.camera = Camera()
         self.pixels_per_point = PIXELS_PER_POINT
         self.labels: list[PlacedLabel] = []
+        self.labels_pending = False
         self._painted: _Painted | None = None
         self._letterings: dict[str, Lettering] = {}
         self._typeset_until = 0.0
         self._label_timer = QTimer(self, singleShot=True, interval=15)
         self._label_timer.timeout.connect(self._continue_labels)
-
-    @property
-    def labels_pending(self) -> bool:
-        return self._label_timer.isActive()
 
     def lens(self, picture: Picture) -> Lens:
         return Lens.onto(
@@ -85,7 +82,7 @@ class Canvas(QOpenGLWidget):
         lens, ratio = self.lens(picture), self.devicePixelRatioF()
         scale = self.pixels_per_point * ratio
         size = math.floor(self.width() * ratio + 0.5), math.floor(self.height() * ratio + 0.5)
-        self._typeset_until = time.perf_counter() + _TYPESETTING_SECONDS
+        self._typeset_until, self.labels_pending = time.perf_counter() + _TYPESETTING_SECONDS, False
         self.labels = placed_labels(picture, lens, self._lettering)
         sprites = self._renderer.atlas.sprites(self.labels, scale)
         boxes, self._painted = self._damage(picture, lens, sprites, scale), None
@@ -119,6 +116,7 @@ class Canvas(QOpenGLWidget):
                 or _typesetter.is_alive()
                 or time.perf_counter() > self._typeset_until
             ):
+                self.labels_pending = True
                 self._label_timer.start()
                 return None
             if len(self._letterings) > _MOST_REMEMBERED:

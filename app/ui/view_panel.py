@@ -6,15 +6,15 @@ from dataclasses import replace
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QHBoxLayout, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QLabel, QToolButton, QVBoxLayout, QWidget
 
 from ..picture.lens import fitted
-from ..picture.primitives import Item, Markers, Picture
+from ..picture.primitives import Item, Legend, Markers, Picture
 from ..scene.viewpoint import View
 from .canvas import Canvas
 from .gestures import Gestures
 from .session import Session
-from .widgets import ElidedLabel, rich_label, styled
+from .widgets import rich_label, styled
 
 VIEW_NAMES = {
     View.SPACE: "Space",
@@ -39,7 +39,8 @@ class ViewPanel(QWidget):
         self.gestures = Gestures(self.canvas, session, view)
         self.notes = styled(rich_label(self.canvas), "note")
         self.notes.linkActivated.connect(self.perturb_requested)
-        self._title = styled(ElidedLabel(self), "heading")
+        self._title = styled(QLabel(self), "heading")
+        self.legend = styled(rich_label(self), "legend")
         fit = QAction("Fit", self, toolTip="Bring the whole picture into view")
         fit.triggered.connect(self.fit)
         self._buttons = {action: QToolButton(self, autoRaise=True) for action in (*actions, fit)}
@@ -61,6 +62,7 @@ class ViewPanel(QWidget):
         column.setSpacing(0)
         column.addLayout(bar)
         column.addWidget(self.canvas, 1)
+        column.addWidget(self.legend)
         overlay = QVBoxLayout(self.canvas)
         overlay.setContentsMargins(6, 6, 6, 6)
         overlay.addStretch(1)
@@ -96,7 +98,10 @@ class ViewPanel(QWidget):
             self._fade_timer.start()
         circle = self.view is View.SPHERE and session.frame.scene.dimension == 2
         self._title.setText("Circle" if circle else VIEW_NAMES[self.view])
-        self._show_notes(picture.notes)
+        # Notes come and go during a drag, so they lie over the canvas and never resize it.
+        self.legend.setText(html.escape(" ".join(note for note in picture.notes if isinstance(note, Legend))))
+        self.legend.setVisible(bool(self.legend.text()))
+        self._show_notes(tuple(note for note in picture.notes if not isinstance(note, Legend)))
 
     def _hover_ring(self, picture: Picture) -> list[Item]:
         node = self.gestures.hovered
