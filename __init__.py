@@ -9,10 +9,15 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from .app.export.library import render as render
+    from .app.scene.points_file import read_data as read_data
     from .app.scene.points_file import read_points as read_points
     from .app.ui.launch import show as show
     from .geometry.counterexample import counterexample as counterexample
     from .geometry.counterexample import disconnected_range as disconnected_range
+    from .solver.clustering.choice import default_lambda as default_lambda
+    from .solver.clustering.estimator import SparseSubspaceClustering as SparseSubspaceClustering
+    from .solver.clustering.pipeline import Clustering as Clustering
+    from .solver.clustering.pipeline import cluster as cluster
     from .solver.exact import verify as verify
     from .solver.experiments import phase_diagram as phase_diagram
     from .solver.experiments import random_robustness as random_robustness
@@ -26,13 +31,18 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "AssumptionFails": ".solver.regions",
+    "Clustering": ".solver.clustering.pipeline",
     "Solution": ".solver.solution",
+    "SparseSubspaceClustering": ".solver.clustering.estimator",
+    "cluster": ".solver.clustering.pipeline",
     "cones_overlap": ".solver.regions",
     "counterexample": ".geometry.counterexample",
+    "default_lambda": ".solver.clustering.choice",
     "disconnected_range": ".geometry.counterexample",
     "free_region": ".solver.regions",
     "phase_diagram": ".solver.experiments",
     "random_robustness": ".solver.experiments",
+    "read_data": ".app.scene.points_file",
     "read_points": ".app.scene.points_file",
     "render": ".app.export.library",
     "residual_holes": ".solver.regions",

@@ -11,6 +11,8 @@ SOURCE_HELP = "a scene file, a points file or a preset's name"
 
 # Only the chosen command is imported, which keeps each one quick to start.
 _COMMANDS = {
+    "cluster": "divide the points of SOURCE among subspaces",
+    "lesson": "give a lesson, or write its handout",
     "presets": "list the presets",
     "render": "draw SOURCE as a figure or an animation",
     "solve": "print the SSC graph of SOURCE",

@@ -5,12 +5,14 @@ from dataclasses import dataclass, replace
 
 from ...geometry.layout import graph_layout
 from ..scene.document import Scene
+from ..scene.lessons.lesson import in_focus
 from ..scene.study import Study
 from ..scene.viewpoint import View
 from .circle_view import circle_picture
 from .graph_view import graph_picture, matrix_picture
 from .primitives import Picture
 from .projection_view import projection_picture
+from .proof_drawings import with_drawings
 from .space_view import space_picture
 from .sphere_view import sphere_picture
 from .subject import Subject
@@ -39,5 +41,6 @@ def compose(scene: Scene, study: Study | None, theme: Theme, views: Iterable[Vie
         View.GRAPH: graph_picture,
         View.MATRIX: matrix_picture,
     }
-    subject = Subject(scene, study, theme)
-    return Frame(scene, study, {view: composers[view](subject) for view in views})
+    subject = Subject(in_focus(scene), study, theme)
+    pictures = {view: composers[view](subject) for view in views}
+    return Frame(scene, study, with_drawings(pictures, subject) if scene.stage else pictures)

@@ -9,14 +9,19 @@ from msgspec import Meta
 from ...geometry.arrays import Floats, Indices, lengths
 from ...geometry.counterexample import check_size
 from ...geometry.projections import principal_axes
+from ...solver.form import Form
+from .stage import Stage
 from .style import DEFAULT_LAYERS, LONGEST_LABEL, Layer, Style
 from .viewpoint import Camera, Turn, Vector, View, turn_onto, views_for
 
 # Drawing multiplies coordinates, so it needs room that the solver does not.
 LARGEST_COORDINATE = 1e200
 MOST_PANELS = 26
+LONGEST_NAME = LONGEST_LABEL
+UNLABELLED = -1
 
 Share = Annotated[float, Meta(ge=0, le=1)]
+Name = Annotated[str, Meta(max_length=LONGEST_NAME)]
 
 
 @dataclass(frozen=True)
@@ -50,6 +55,7 @@ class Scene:
     description: str = ""
     dimension: Annotated[int, Meta(ge=1, le=1_000_000)]
     construction: Construction | None = None
+    form: Form = field(default_factory=Form)
     style: Style = field(default_factory=Style)
     views: tuple[View, ...] = ()
     cameras: dict[View, Camera] = field(default_factory=dict)
@@ -60,11 +66,17 @@ class Scene:
     panels: Annotated[tuple[Panel, ...], Meta(max_length=MOST_PANELS)] = ()
     points: Floats
     layout: Floats | None = None  # where the graph view puts each point
+    truth: Indices | None = None  # each point's true label, or UNLABELLED
+    classes: tuple[Name, ...] = ()  # what each true label is called, if not by its number
+    names: tuple[Name, ...] = ()  # the points' own names from a file: none, or one each, which may be empty
+    trajectories: bool = False  # whether each row is x₁, y₁, x₂, y₂, … over frames
+    stage: Stage | None = None  # while the scene is a step of a lesson
 
     def __post_init__(self) -> None:
         if not self.points.size:
             object.__setattr__(self, "points", np.empty((0, self.dimension)))
         self._check()
+        self._check_data()
         possible = views_for(self.dimension)
         shown = tuple(view for view in possible if view in self.views)
         object.__setattr__(self, "views", shown or possible[:1])
@@ -96,6 +108,18 @@ class Scene:
         if built and (check_size(built.m, built.d), built.d) != self.points.shape:
             raise ValueError("the construction does not have as many points as the scene")
 
+    def _check_data(self) -> None:
+        count, truth = len(self.points), self.truth
+        if truth is not None:
+            if truth.shape != (count,) or truth.dtype.kind != "i" or truth.min(initial=0) < UNLABELLED:
+                raise ValueError(f"the true labels must be one whole number a point, from {UNLABELLED} up")
+            if self.classes and truth.max(initial=0) >= len(self.classes):
+                raise ValueError("a true label has no name among the classes")
+        if self.names and len(self.names) != count:
+            raise ValueError("there must be one name for each point")
+        if self.trajectories and self.dimension % 2:
+            raise ValueError("trajectories must have two coordinates for each frame")
+
     @classmethod
     def of(cls, points: Floats, title: str = "") -> Self:
         """A scene with the usual style around an (n, d) array, which may have no rows."""
@@ -111,6 +135,12 @@ class Scene:
             views=views_for(dimension)[:2],
             turn=turn_onto(principal_axes(points)) if dimension > 4 and count else Turn(),
         )
+
+    def class_of(self, row: int) -> str:
+        """The point's true label as its file wrote it; empty if it has none."""
+        if self.truth is None or self.truth[row] == UNLABELLED:
+            return ""
+        return self.classes[self.truth[row]] if self.classes else str(self.truth[row])
 
     def shows(self, layer: Layer) -> bool:
         return layer in self.style.layers
@@ -184,4 +214,7 @@ class Scene:
             panels=(),
             points=points,
             layout=self.layout if alike else None,
+            truth=self.truth if alike else None,
+            names=self.names if alike else (),
+            trajectories=self.trajectories and alike,
         )

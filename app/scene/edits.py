@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...geometry.arrays import Floats, Indices, lengths, unit
-from .document import Scene
+from .document import UNLABELLED, Scene
 from .style import Look
 
 
@@ -56,11 +56,19 @@ def _renumbered(scene: Scene, points: Floats, places: Indices, layout: Floats | 
             if places[row] >= 0
         }
 
+    # Rows keep their order, and new ones come last.
+    kept = np.flatnonzero(places >= 0)
+    new = len(points) - len(kept)
     return replace(
         scene,
         points=points,
         layout=layout,
+        truth=None
+        if scene.truth is None
+        else np.pad(scene.truth[kept], (0, new), constant_values=UNLABELLED),
+        names=scene.names and (*(scene.names[row] for row in kept.tolist()), *[""] * new),
         construction=None,
+        stage=scene.stage and scene.stage.renumbered(places),
         selection=signed(scene.selection),
         style=replace(
             scene.style, points=carried(scene.style.points), components=carried(scene.style.components)

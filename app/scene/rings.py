@@ -37,6 +37,9 @@ def with_rings(scene: Scene, construction: Construction) -> Scene:
         selection=(),
         turn=scene.turn if scene.turn.fits(construction.d) else Turn(scene.turn.angles),
         layout=None,
+        truth=None,
+        names=(),
+        trajectories=False,
         panels=tuple(panel for panel in scene.panels if panel.points is not None),
     )
 

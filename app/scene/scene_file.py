@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 import numpy as np
 
+from ...geometry.arrays import Indices
 from .atomic import write_atomically
 from .document import Scene
 
@@ -16,6 +17,8 @@ FORMAT = "conescope-scene"
 VERSION = 1
 SCENE_SUFFIX = ".json"
 LARGEST_FILE = 512 * 2**20
+
+_Label = Annotated[int, msgspec.Meta(ge=-(2**31), lt=2**31)]
 
 
 class _Envelope(msgspec.Struct):
@@ -40,14 +43,16 @@ def decode_scene(content: bytes | str) -> Scene:
             raise ValueError("it is not a conescope scene")
         if envelope.version > VERSION:
             raise ValueError(f"it is a version {envelope.version} scene, which needs a newer conescope")
-        scene = msgspec.json.decode(envelope.scene, type=Scene, dec_hook=_decode_rows)
+        scene = msgspec.json.decode(envelope.scene, type=Scene, dec_hook=_decode_array)
         scene.figure_panels()  # checks them
         return scene
     except (msgspec.DecodeError, RecursionError) as error:
         raise ValueError(f"it is not a valid scene: {error}") from error
 
 
-def _decode_rows(_: type, value: Any) -> Any:
+def _decode_array(kind: type, value: Any) -> Any:
+    if kind == Indices:
+        return np.array(msgspec.convert(value, list[_Label]), dtype=np.intp)
     rows = msgspec.convert(value, list[list[float]])
     if len({len(row) for row in rows}) > 1:
         raise ValueError("the rows are not all of one length")

@@ -11,6 +11,7 @@ from ...solver.cones import outline_rows
 from ...solver.regions import AssumptionFails, Holes, residual_holes
 from ...solver.representations import Progress
 from ...solver.solution import Solution, solve
+from .document import Scene
 
 
 class Study:
@@ -49,8 +50,9 @@ class Study:
         return np.sort(rows[np.unique(self.cone_fingerprints[rows], return_index=True)[1]])
 
 
-def studied(points: Floats, earlier: Study | None = None, progress: Progress | None = None) -> Study | None:
+def studied(scene: Scene, earlier: Study | None = None, progress: Progress | None = None) -> Study | None:
     """The study of the points, carried on from an earlier one where they differ by one edit; None of none."""
+    points = scene.points
     if not len(points):
         return None
     if earlier is None or earlier.solution.points.shape[1] != points.shape[1]:

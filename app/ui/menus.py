@@ -23,10 +23,10 @@ def build_menus(window: "Window") -> None:
         "&File": [
             *(do.new_3d, do.new_2d, do.random, presets, None),
             *(do.open, do.recover, None, do.save, do.save_as, None),
-            *(*window.figures.entries, None, do.quit),
+            *(*window.figures.entries, *window.data.file_entries, None, do.quit),
         ],
         "&Edit": [
-            *(do.undo, do.redo, None, do.add, do.delete, do.relabel, None),
+            *(do.undo, do.redo, None, *window.data.edit_entries, do.add, do.delete, do.relabel, None),
             *(do.perturb, do.normalise, do.normalise_selected, None),
             *(do.select_all, do.select_none, do.select_component),
             *(do.select_next, do.select_previous, do.select_another),
@@ -50,11 +50,26 @@ def build_menus(window: "Window") -> None:
                 menu.addMenu(entry)
             else:
                 menu.addSeparator()
+    window.menuBar().insertMenu(menu.menuAction(), window.lessons.menu)
 
     toolbar = window.addToolBar("Tools")
     toolbar.setMovable(False)
     toolbar.toggleViewAction().setVisible(False)
-    _fill(toolbar, [presets, do.random, None, do.undo, do.redo, None, "Drag", *do.constraints.values(), None])
+    _fill(
+        toolbar,
+        [
+            window.lessons.menu,
+            presets,
+            do.random,
+            None,
+            do.undo,
+            do.redo,
+            None,
+            "Drag",
+            *do.constraints.values(),
+            None,
+        ],
+    )
     _fill(toolbar, ["Snap", do.snap_to_grid, do.snap_to_unit, None, do.perturb, do.normalise])
     spring = QWidget(toolbar)
     spring.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)

@@ -190,7 +190,7 @@ class Session(QObject):
         self._submitted = scene
 
         def job(progress: Progress) -> Frame:
-            self._latest_study = studied(scene.points, self._latest_study, progress)
+            self._latest_study = studied(scene, self._latest_study, progress)
             return compose(scene, self._latest_study, theme)
 
         was_busy = self.worker.busy

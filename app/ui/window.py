@@ -14,10 +14,12 @@ from ..scene.viewpoint import View
 from .actions import Actions
 from .appearance import dress, preferred_theme, remember_theme
 from .checks_panel import ChecksPanel
+from .data_actions import DataActions
 from .documents import Documents
 from .figure_actions import FigureActions
 from .inspector import Inspector
 from .layers_panel import LayersPanel
+from .lesson_actions import LessonActions
 from .look_panel import LookPanel
 from .menus import build_menus
 from .points_table import PointsTable
@@ -40,6 +42,8 @@ class Window(QMainWindow):
         self.documents = Documents(self, self.session)
         self.commands = Actions(self)
         self.figures = FigureActions(self)
+        self.data = DataActions(self)
+        self.lessons = LessonActions(self)
         self.setWindowIcon(QIcon(str(ASSETS / "icon.svg")))
         self.setAcceptDrops(True)
         self.status = StatusLine(self, self.session)
