@@ -8,13 +8,15 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..geometry.arrays import Floats, Indices, Mask
+from ..geometry.arrays import Floats, Indices, Mask, lengths
 from .components import component_labels
 from .edits import dependent, disturbed, extended, restricted
+from .form import Form
 from .frame import Frame, build_frame
 from .representations import Progress, Representations, represent
 from .short_cuts import Leeway, find_leeway, head_start, quick_move
 from .validation import as_array, as_points
+from .variants import Setting, build_setting, disturbed_in, find_residuals, represent_in
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -25,17 +27,26 @@ _Array = TypeVar("_Array", bound=NDArray[Any])
 
 
 def solve(
-    points: ArrayLike, *, tolerance: float | None = None, progress: Progress | None = None
+    points: ArrayLike,
+    *,
+    noise: float | None = None,
+    outliers: float | None = None,
+    affine: bool = False,
+    tolerance: float | None = None,
+    progress: Progress | None = None,
 ) -> "Solution":
     """Write each point as the combination of the others with the least L1 norm.
 
-    `points` is (n, d), one row a point. `tolerance` is the share of a point's length that counts as
-    rounding; by default it is read from the values. `progress` is called often with the fraction done, and
-    an exception that it raises cancels the solve.
+    `points` is (n, d), one row a point. A weight λ as `noise` or `outliers` lets a residual e remain, at a
+    cost of λ‖e‖₂ or λ‖e‖₁, and `affine` makes each point's coefficients sum to 1. `tolerance` is the share
+    of a point's length that counts as rounding; by default it is read from the values. `progress` is called
+    often with the fraction done, and an exception that it raises cancels the solve.
     """
-    checked = as_points(points)
+    checked, form = as_points(points), Form(noise, outliers, affine)
     if tolerance is not None and not (isinstance(tolerance, Real) and 0 <= tolerance <= _MAX_TOLERANCE):
         raise ValueError(f"The tolerance must be a number from 0 to {_MAX_TOLERANCE}, not {tolerance!r}.")
+    if not form.is_plain:
+        return _solved_in(build_setting(checked, form, tolerance), tolerance, None, progress)
     return _solved(checked, tolerance, build_frame(checked, tolerance), None, progress)
 
 
@@ -55,7 +66,33 @@ def _solved(
     if progress is not None:
         progress(1.0)
     return Solution(
-        points, labels, frame.span, frame.level.tolerance, rows, tolerance, frame.settings, leeway
+        points, Form(), labels, frame.span, frame.level.tolerance, rows, tolerance, frame.settings, leeway
+    )
+
+
+def _solved_in(
+    setting: Setting,
+    tolerance: float | None,
+    resume: tuple[Representations, Mask] | None,
+    progress: Progress | None,
+) -> "Solution":
+    """The same for the forms other than the plain LP."""
+    points, chart = setting.points, setting.chart
+    rows, wanted = resume or (Representations.blank(*points.shape), np.ones(len(points), dtype=np.bool_))
+    rows = represent_in(setting, rows, wanted, progress)
+    labels = component_labels(len(points), rows.sources, rows.neighbours)
+    if progress is not None:
+        progress(1.0)
+    return Solution(
+        points,
+        chart.form,
+        labels,
+        setting.span,
+        chart.level.tolerance,
+        rows,
+        tolerance,
+        setting.key,
+        Leeway(),
     )
 
 
@@ -72,6 +109,7 @@ class Solution:
     """
 
     points: Floats
+    form: Form
     labels: Indices  # each point's connected component, numbered in order of first appearance
     span: Floats  # (rank, d) orthonormal rows
     tolerance: float
@@ -92,7 +130,8 @@ class Solution:
         n, dimension = self.points.shape
         return (
             f"Solution(points={n}, dimension={dimension}, rank={self.rank}, "
-            f"edges={len(self._rows.neighbours)}, components={self.n_components})"
+            f"edges={len(self._rows.neighbours)}, components={self.n_components}"
+            f"{'' if self.form.is_plain else f', form={self.form}'})"
         )
 
     @property
@@ -108,6 +147,19 @@ class Solution:
     def l1_norms(self) -> Floats:
         """‖a‖₁ of each representation; NaN where there is none."""
         return self._rows.l1_norms
+
+    @cached_property
+    def residuals(self) -> Floats:
+        """(n, d): e = x_i − Σ a_j x_j. It is the whole point where there is no representation."""
+        return _frozen(find_residuals(self.points, self._rows))
+
+    @cached_property
+    def objective_values(self) -> Floats:
+        """What each representation costs under the `form`; NaN where there is none."""
+        if self.form.weight is None:
+            return self.l1_norms
+        sizes = lengths(self.residuals) if self.form.noise else np.abs(self.residuals).sum(axis=1)
+        return _frozen(self.l1_norms + self.form.weight * sizes)
 
     @property
     def duals(self) -> Floats:
@@ -136,7 +188,8 @@ class Solution:
     @cached_property
     def status(self) -> NDArray[np.str_]:
         """Each is "ok", "tie" (several optima), "origin" or "unreachable" (outside the others' span)."""
-        codes: Indices = self._rows.ties + 2 * (self.degrees == 0) + ~self.points.any(axis=1)
+        at_origin = ~self.points.any(axis=1) & (not self.form.affine)
+        codes: Indices = self._rows.ties + 2 * np.isnan(self.l1_norms) + at_origin
         status: NDArray[np.str_] = _STATUS_NAMES[codes]
         return _frozen(status)
 
@@ -146,8 +199,11 @@ class Solution:
 
     @cached_property
     def fails_assumption1(self) -> Mask:
-        """Where the ray leaves the others' hull through a face smaller than a facet, or there is no exit."""
-        return _frozen(self._rows.face_ranks < max(self.rank, 1))
+        """Where the ray leaves the others' hull through a face smaller than a facet, or there is no exit.
+
+        Both assumptions are about the plain LP: under another form, no point is marked.
+        """
+        return _frozen((self._rows.face_ranks < max(self.rank, 1)) & self.form.is_plain)
 
     @property
     def fails_assumption2(self) -> Mask:
@@ -205,6 +261,11 @@ class Solution:
         self, points: Floats, rows: Representations, stale: Mask, changes: Floats, progress: Progress | None
     ) -> "Solution":
         """Solve `points`, keeping the `rows` that are neither `stale` nor near the positions in `changes`."""
+        if not self.form.is_plain:
+            setting = build_setting(points, self.form, self._requested_tolerance)
+            comparable = self._settings is not None and self._settings == setting.key
+            resume = (rows, stale | disturbed_in(setting, rows, changes)) if comparable else None
+            return _solved_in(setting, self._requested_tolerance, resume, progress)
         frame = build_frame(points, self._requested_tolerance)
         comparable = self._settings is not None and self._settings == frame.settings
         resume = (rows, stale | disturbed(rows, changes, frame)) if comparable else None

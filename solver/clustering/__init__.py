@@ -1,0 +1,1 @@
+"""From an SSC graph to clusters."""
