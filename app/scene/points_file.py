@@ -1,84 +1,122 @@
-"""Points from a file or from pasted text, one point a row."""
+"""Points from a file or from pasted text."""
 
 import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from tokenize import TokenError
-
-import numpy as np
+from typing import Any, Self
 
 from ...geometry.arrays import Floats
-from .table_columns import coordinates
-from .table_text import split_table
+from .tables.array_files import read_mat, read_npy, read_npz
+from .tables.columns import from_table
+from .tables.reading import AmbiguousFile, Dataset, Reading, check_size, listed
+from .tables.sheets import read_sheets
+from .tables.text import split_table
+from .tables.variables import Variables, from_variables
 
-POINT_SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".xyz", ".npy")
-MAX_MEGABYTES = 200
+_ARRAY_READERS = {".npy": read_npy, ".npz": read_npz, ".mat": read_mat}
+_SHEET_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
+POINT_SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".xyz", *_ARRAY_READERS, *_SHEET_SUFFIXES)
 
-_UNREAD_SUFFIXES = (".mat", ".npz", ".xlsx", ".xls", ".ods")
+
+@dataclass(frozen=True, eq=False)
+class Contents:
+    """What a file or the clipboard holds, before it is settled which of it are the points."""
+
+    tables: dict[str, str] = field(default_factory=dict)  # by sheet; plain text has the name ""
+    variables: Variables = field(default_factory=dict)
+    path: Path | None = None
+
+    @classmethod
+    def of_text(cls, text: str, path: Path | None = None) -> Self:
+        check_size(len(text))
+        if "\0" in text:
+            raise ValueError("This is binary data or UTF-16, not UTF-8 text. Save it as CSV (UTF-8) or NPY.")
+        return cls({"": text}, path=path)
+
+    @classmethod
+    def of_file(cls, file: Path) -> Self:
+        with _naming(file):
+            size, suffix = file.stat().st_size, file.suffix.lower()
+            if not file.is_file():
+                raise ValueError("This is a folder or a device, not a file.")
+            if size == 0:
+                raise ValueError("The file is empty.")
+            check_size(size)
+            if suffix in _ARRAY_READERS:
+                return cls(variables=_ARRAY_READERS[suffix](file), path=file)
+            if suffix not in _SHEET_SUFFIXES:
+                return cls.of_text(file.read_text(encoding="utf-8-sig", errors="replace"), file)
+            if not (sheets := read_sheets(file)):
+                raise ValueError("No visible sheet holds numbers.")
+            return cls(sheets, path=file)
+
+    def read(self, reading: Reading) -> Dataset:
+        with _naming(self.path):
+            if not self.tables:
+                matlab = self.path is not None and self.path.suffix.lower() == ".mat"
+                return from_variables(self.variables, reading, matlab)
+            sheet = self._sheet(reading.variable)
+            table = split_table(self.tables[sheet], reading, "\t" if sheet else None)
+            return replace(from_table(table), variable=sheet)
+
+    def _sheet(self, wanted: str | None) -> str:
+        if wanted is None and len(self.tables) > 1:
+            answers = {f"the sheet {name}": {"variable": name} for name in self.tables}
+            raise AmbiguousFile("Several sheets hold numbers.", answers)
+        if wanted is None or wanted in self.tables:
+            return wanted or next(iter(self.tables))
+        if "" in self.tables:
+            raise ValueError("A text table has no variables or sheets to choose from.")
+        raise ValueError(f"No sheet called {wanted!r} holds numbers. These do: {listed(self.tables)}.")
 
 
-def read_points(path: str | os.PathLike[str]) -> Floats:
-    """The (n, d) points of an NPY file, or of a text table with any other extension.
+@contextmanager
+def _naming(file: Path | None) -> Iterator[None]:
+    name = f"{file}: " if file else ""
+    try:
+        yield
+    except AmbiguousFile as error:
+        raise AmbiguousFile(name + error.question, error.answers) from None
+    except OSError as error:
+        raise ValueError(f"{name}{error.strerror}.") from error
+    except ValueError as error:
+        raise ValueError(f"{name}{error}") from error
+
+
+def read_data(
+    path: str | os.PathLike[str],
+    *,
+    points_in: str | None = None,
+    variable: str | None = None,
+    labels: str | None = None,
+    keep: str | Sequence[str] = (),
+    skip: str | Sequence[str] = (),
+    header: bool | None = None,
+    decimal_comma: bool = False,
+) -> Dataset:
+    """The `points` of a text table, a spreadsheet or an NPY, NPZ or MAT file, with their `truth` and `names`.
+
+    `points_in` is "rows" or "columns", `variable` names the points' variable or sheet, and `labels` the true
+    labels' variable or column, or is "none". In a table, the columns in `keep` are coordinates and those in
+    `skip` are not; each is a name, or a number as messages count it, such as "1". `header` says whether a
+    first row of numbers names the columns, and `decimal_comma` that 1,234 is less than 2.
 
     Raises ValueError, naming the file and the cause, for a file that cannot be read without guessing.
     """
-    file = Path(path)
-    try:
-        return _read(file)
-    except OSError as error:
-        raise ValueError(f"{file}: {error.strerror}.") from error
-    except ValueError as error:
-        raise ValueError(f"{file}: {error}") from error
+    reading = Reading(
+        points_in=points_in,
+        variable=variable,
+        labels=labels,
+        keep=(keep,) if isinstance(keep, str | int) else tuple(keep),
+        skip=(skip,) if isinstance(skip, str | int) else tuple(skip),
+        header=header,
+        decimal_comma=decimal_comma,
+    )
+    return Contents.of_file(Path(path)).read(reading)
 
 
-def parse_points(text: str) -> Floats:
-    """The (n, d) points of a text table. Titles, headers, row numbers, names and labels are left out."""
-    _check_size(len(text))
-    if "\0" in text:
-        raise ValueError("This is binary data or UTF-16, not UTF-8 text. Save it as CSV (UTF-8) or NPY.")
-    return coordinates(split_table(text))
-
-
-def _read(file: Path) -> Floats:
-    size = file.stat().st_size
-    suffix = file.suffix.lower()
-    if not file.is_file():
-        raise ValueError("This is a folder or a device, not a file.")
-    if suffix in _UNREAD_SUFFIXES:
-        raise ValueError(f"{suffix[1:].upper()} files cannot be opened. Save it as CSV or NPY.")
-    if size == 0:
-        raise ValueError("The file is empty.")
-    _check_size(size)
-    if suffix == ".npy":
-        return _read_npy(file)
-    # Only the numbers matter, so a title in another code page may lose its accents.
-    return parse_points(file.read_text(encoding="utf-8-sig", errors="replace"))
-
-
-def _check_size(size: int) -> None:
-    if size > MAX_MEGABYTES * 10**6:
-        raise ValueError(f"This is larger than the limit of {MAX_MEGABYTES} MB. Use fewer points.")
-
-
-def _read_npy(file: Path) -> Floats:
-    try:
-        # Mapping never unpickles, and allocates nothing for a header that promises more than the file holds.
-        array = np.lib.format.open_memmap(file, mode="r")
-    except (ValueError, OverflowError, SyntaxError, TypeError, TokenError) as error:
-        raise ValueError(
-            "This is not a whole NPY file of numbers: it is cut short, damaged or holds Python objects "
-            f"({error}). Save it again with numpy.save."
-        ) from error
-    if array.dtype.kind not in "fiu":
-        raise ValueError(f"The array holds {array.dtype}, but coordinates are real numbers.")
-    if array.ndim != 2 or array.size == 0:
-        raise ValueError(
-            f"The array has shape {array.shape}, but points are n ≥ 1 rows of d ≥ 1 coordinates."
-        )
-    points = np.array(array, dtype=np.float64, order="C")
-    finite = np.isfinite(points)
-    if not finite.all():
-        row, column = divmod(int(finite.argmin()), points.shape[1])
-        raise ValueError(
-            f"In row {row + 1}, column {column + 1}, {points[row, column]} is not a finite number."
-        )
-    return points
+def read_points(path: str | os.PathLike[str], **options: Any) -> Floats:
+    """The (n, d) points of a file. It takes the options of `read_data`."""
+    return read_data(path, **options).points

@@ -3,7 +3,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conescope.app.scene.points_file import MAX_MEGABYTES, POINT_SUFFIXES, parse_points, read_points
+from conescope.app.scene.points_file import POINT_SUFFIXES, Contents, read_points
+from conescope.app.scene.tables.reading import MAX_MEGABYTES, Reading
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
@@ -14,6 +15,10 @@ GRID = np.array(list(itertools.product(range(3), repeat=3)))
 COPIES = sorted(file.name for file in FILES.iterdir() if not file.name.startswith(("bad-", "subspaces")))
 
 quick = settings(max_examples=150, derandomize=True, deadline=None, database=None)
+
+
+def parse_points(text, **options):
+    return Contents.of_text(text).read(Reading(**options)).points
 
 
 def table(row="{x},{y},{z}", above="", below="", points=PLAIN):
@@ -123,8 +128,8 @@ def test_whole_numbers_are_coordinates_unless_something_says_otherwise(text, poi
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (table("{j},{x},{y},{z}"), "column 1: .*row numbers or a coordinate.*header"),
-        (table("{x},{y},{z},{label}"), "column 4: .*labels or a coordinate.*header"),
+        (table("{j},{x},{y},{z}"), "column 1: .*row numbers or a coordinate.*skip=.*keep="),
+        (table("{x},{y},{z},{label}"), "column 4: .*labels or a coordinate.*labels='4'"),
         (table("{x} {y} {z}", "Cluster test data\n", points=GRID), "name or a title"),
         ("0,1\n0.2,0.7\n0.5,0.5", "line 1: .*pandas"),
         ("1,234\t2,345\n3,456\t4,567", "line 1, column 1: .*decimals or thousands"),
@@ -265,7 +270,7 @@ def test_a_pickle_is_never_run(tmp_path):
         ("a.npy", (FILES / "rows.npy").read_bytes()[:-8], "cut short"),
         ("a.npy", (FILES / "rows.npy").read_bytes()[:40], "cut short"),
         ("a.npy", b"1,2\n3,4\n5,6\n", "not a whole NPY"),
-        *[(name, b"PK", "Save it as CSV or NPY") for name in ("a.mat", "a.npz", "a.XLSX")],
+        *[(name, b"PK", "cut short, damaged") for name in ("a.mat", "a.npz", "a.XLSX")],
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

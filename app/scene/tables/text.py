@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import islice
 
 from .column_names import is_aside, is_axis
+from .reading import AmbiguousFile, Reading
 
 WHITESPACE = " "
 MAX_LINE_LENGTH = 2_000_000
@@ -16,6 +17,10 @@ MAX_TITLE_LINES = 1000
 NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
 # What programs write where a number is missing.
 MISSING = re.compile(r"[-+]?(nan|inf|infinity)|n/?a|null|none|#n/a|#nv|#[a-z/0]+[!?]", re.IGNORECASE)
+# Text that a spreadsheet would take for a formula, or this reader for a number, a comment or a total.
+NEEDS_APOSTROPHE = re.compile(
+    r"'*([-+=@#%/`]|(grand |total|sum|gesamt|mean|average|median|mittelwert))", re.IGNORECASE
+)
 
 _SEPARATORS = ("\t", ";", "|", ",", WHITESPACE)
 _SAMPLE_ROWS = 30
@@ -33,6 +38,7 @@ class Table:
     lines: list[str]  # the whole text, to number lines in messages
     rows: list[str]  # the lines that are neither blank nor comments
     separator: str
+    reading: Reading
     start: int = 0  # rows before this one are the title and the header
     names: tuple[str, ...] = ()
     names_may_be_title: bool = False
@@ -42,6 +48,17 @@ class Table:
             return _split(self.rows[row], self.separator)
         except csv.Error as error:
             raise self.fault(row, None, f"This is not a row of a table ({error}).") from error
+
+    def column(self, column: int) -> list[str]:
+        """The cell of every row of the body, without the apostrophe that keeps it from being a formula."""
+        cells = []
+        for row in range(self.start, len(self.rows)):
+            line = self.rows[row]
+            plain = '"' not in line and self.separator != WHITESPACE
+            split = line.split(self.separator, column + 1) if plain else self.cells(row)
+            cell = split[column].strip() if column < len(split) else ""
+            cells.append(cell[1:] if cell[:1] == "'" and NEEDS_APOSTROPHE.match(cell, 1) else cell)
+        return cells
 
     @cached_property
     def sample(self) -> list[list[str]]:
@@ -56,7 +73,7 @@ class Table:
         return ValueError(f"At {place}: {problem}")
 
 
-def split_table(text: str) -> Table:
+def split_table(text: str, reading: Reading, separator: str | None = None) -> Table:
     """Find the rows of a table and the names of its columns."""
     lines = _lines(text)
     # Nearly every row starts with a number, which comparing finds much faster than matching.
@@ -65,9 +82,12 @@ def split_table(text: str) -> Table:
         raise ValueError("There are no points: every line is empty or a comment.")
     if max(map(len, rows)) > MAX_LINE_LENGTH:
         raise ValueError(f"A line is longer than the limit of {MAX_LINE_LENGTH:,} characters.")
-    table = Table(lines, rows, _separator(rows))
+    table = Table(lines, rows, separator or _separator(rows), reading)
     typical = _typical_row(table)
-    return _with_names(replace(table, start=_first_point(table, typical)), typical)
+    start = _first_point(table, typical)
+    if reading.header and not (start and _covers(table.cells(start - 1), typical)) and start + 1 < len(rows):
+        start += 1
+    return _with_names(replace(table, start=start), typical)
 
 
 def filled_width(cells: list[str]) -> int:
@@ -141,7 +161,7 @@ def _first_point(table: Table, typical: list[str]) -> int:
         if row > MAX_TITLE_LINES:
             raise table.fault(0, None, f"No point is found within the limit of {MAX_TITLE_LINES:,} lines.")
         cells = table.cells(row)
-        if _is_numbered_header(table, row, typical):
+        if table.reading.header is None and _is_numbered_header(table, row, typical):
             return row + 1
         if numbers <= set(_numbers(cells)):
             break
@@ -183,11 +203,9 @@ def _is_numbered_header(table: Table, row: int, typical: list[str]) -> bool:
     if row > 0 and filled_width(table.cells(row - 1)) == len(cells):
         return False  # it has a header of its own
     if len(cells) == 2:
-        raise table.fault(
-            row,
-            None,
-            "This could be the point (0, 1) or the header that pandas writes. "
-            "Write it with decimals to keep it, or replace it with the names x and y.",
+        raise AmbiguousFile(
+            str(table.fault(row, None, "This could be the point (0, 1) or the header that pandas writes.")),
+            {"a header": {"header": True}, "a point": {"header": False}},
         )
     return True
 

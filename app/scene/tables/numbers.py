@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...geometry.arrays import Floats
-from .table_text import MISSING, NUMBER, WHITESPACE, Table, filled_width
+from ....geometry.arrays import Floats
+from .reading import AmbiguousFile
+from .text import MISSING, NUMBER, WHITESPACE, Table, filled_width
 
 # Only a block that numpy cannot read is read cell by cell, so a fault late in a file is found quickly.
 _BLOCK_ROWS = 4096
@@ -60,8 +61,16 @@ def _has_decimal_commas(table: Table, columns: list[int]) -> bool:
             "Commas seem to mark both decimals and columns. Separate columns with semicolons.",
         )
     # Semicolons are what spreadsheets write where the comma marks decimals.
-    certain = table.separator == ";" or not all(map(_MAYBE_THOUSANDS.fullmatch, commas))
-    return certain and len(commas) > points
+    certain = table.reading.decimal_comma or table.separator == ";"
+    if commas and not points and not certain and all(map(_MAYBE_THOUSANDS.fullmatch, commas)):
+        problem = (
+            f"The comma in {commas[0]!r} could mark decimals or thousands. Remove any that mark thousands."
+        )
+        column = next(row.index(commas[0]) for row in table.sample if commas[0] in row)
+        raise AmbiguousFile(
+            str(table.fault(table.start, column, problem)), {"decimals": {"decimal_comma": True}}
+        )
+    return (certain or not all(map(_MAYBE_THOUSANDS.fullmatch, commas))) and len(commas) > points
 
 
 def _read_regular(lines: list[str], separator: str, layout: _Layout) -> Floats | None:

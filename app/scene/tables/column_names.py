@@ -1,0 +1,49 @@
+"""What the name of a column says about it."""
+
+import re
+
+_ASIDE = re.compile(
+    r"#|no|nr|unnamed \d+|point|sample|row|obs|y (true|pred)|(ground ?)?truth|gt|gnd"
+    r"|(.* )?(id|idx|index|number|name|label|class|cluster|group|component|subspace|category|species|target"
+    r"|type|status|colou?r|note|comment|description)(e?s)?"
+)
+# The surest first: `cluster` may as well be some program's result.
+_LABELS = tuple(
+    map(
+        re.compile,
+        (
+            r"(ground ?)?truth|gt|gnd|y true|(true|gt) (label|class|cluster|group)(e?s)?",
+            r"(label|class|target|species|subspace)(e?s)?( (id|idx|index|number|name|label)s?)?",
+            r"(?!pred)(.* )?(label|class|cluster|group|category|type)(e?s)?( (id|idx|index|number|name)s?)?",
+        ),
+    )
+)
+_NAME = re.compile(r"((point|sample|row|file) ?)?(name|id)s?|point|sample")
+_AXIS = re.compile(r"[a-z]|[a-z]* ?\d+")
+_UNIT = re.compile(r"[(\[].*")
+
+
+def plain_name(name: str) -> str:
+    """The name in lower-case words, without a unit: `PointID` is `point id`, and `X (mm)` is `x`."""
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", _UNIT.sub("", name[:100]))
+    return " ".join(re.findall(r"[^\W_]+|#", words)).lower()
+
+
+def is_aside(name: str) -> bool:
+    """Whether it names a column that is about the points but is no coordinate: an index, a name, a label."""
+    return bool(_ASIDE.fullmatch(plain_name(name)))
+
+
+def label_rank(name: str) -> int | None:
+    """How surely it names true labels, from 0 for the surest; None if it does not."""
+    return next((rank for rank, pattern in enumerate(_LABELS) if pattern.fullmatch(plain_name(name))), None)
+
+
+def is_name(name: str) -> bool:
+    """Whether it names the points' own names."""
+    return bool(_NAME.fullmatch(plain_name(name.rpartition(".")[2])))
+
+
+def is_axis(name: str) -> bool:
+    """Whether it is named as coordinates are: x, b, V1, dim_2, 0."""
+    return bool(_AXIS.fullmatch(plain_name(name))) and not is_aside(name)
