@@ -58,7 +58,7 @@ def _widest_balance(vectors: Floats, noise: Floats) -> tuple[Floats, int]:
     (live,) = (sizes > noise).nonzero()
     while live.size:
         directions, wobble = vectors[live] / sizes[live, None], noise[live] / sizes[live]
-        amounts = 1 + _cancelling(directions, np.add.reduce(directions))
+        amounts = 1 + _cancelling(directions, wobble)
         # What cannot be cancelled is the normal of a plane with no row behind it. Rows in front are unusable.
         leftover = amounts @ directions
         doubt = min(float(amounts @ wobble), 1e-4)
@@ -70,12 +70,19 @@ def _widest_balance(vectors: Floats, noise: Floats) -> tuple[Floats, int]:
     return weights, 0
 
 
-def _cancelling(directions: Floats, total: Floats) -> Floats:
-    """Weights ≥ 0 for the unit rows that cancel as much of `total` as they can."""
+def _cancelling(directions: Floats, wobble: Floats) -> Floats:
+    """Weights ≥ 0 for the unit rows that cancel as much of their sum as they can, without using `wobble`."""
+    total = np.add.reduce(directions)
     opposed = directions @ total < 0
     if len(total) == 1 or not opposed.any():
         # The usual cases need no solver, nor the time that it takes to import one.
         return np.where(opposed, abs(total[0]) / max(1, np.count_nonzero(opposed)), 0.0)
     from scipy.optimize import nnls
 
-    return nnls(directions.T, -total, maxiter=30 * len(directions))[0]
+    # Huge weights on rows that cancel each other could make any vector out of their errors. So the rows are
+    # chosen at a charge for each weight that exceeds such a gain, and then weighed free of it.
+    charged, goal = np.vstack([directions.T, wobble]), -np.append(total, 1 + lengths(total))
+    weights: Floats = nnls(charged, goal, maxiter=30 * len(directions))[0]
+    if (chosen := weights > 0).any():
+        weights[chosen] = nnls(directions[chosen].T, -total, maxiter=30 * len(directions))[0]
+    return weights

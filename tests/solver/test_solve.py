@@ -14,6 +14,7 @@ from point_sets import (
     RANDOM,
     assert_certified,
     exact_neighbours,
+    graph_of,
     on_sphere,
     quick,
     small_integers,
@@ -98,6 +99,14 @@ def test_order_signs_scale_and_linear_maps_do_not_matter(random, n, d, generic):
     assert changed.status.tolist() == plain.status[order].tolist()
     assert changed.fails_assumption1.tolist() == plain.fails_assumption1[order].tolist()
     assert_certified(changed)
+
+
+@pytest.mark.parametrize("seed", [76, 86, 87, 90, 100])
+def test_errors_between_opposite_points_hide_no_tie(seed):
+    random = np.random.default_rng(seed)
+    n, d = random.integers(100, 400), random.integers(3, 8)
+    points = small_integers(random, n, d)
+    assert graph_of(solve(points @ well_conditioned(random, d))) == graph_of(solve(points))
 
 
 @quick(120)
