@@ -28,13 +28,15 @@ def circle_picture(subject: Subject) -> Picture:
     sketch = Sketch(subject, Surface.FLAT, unit(subject.signed), View.SPHERE)
     turn = np.linspace(0, 2 * np.pi, 256, endpoint=False)
     circle = Polygons.stacked(np.column_stack([np.cos(turn), np.sin(turn), 0 * turn])[None])
-    if subject.study:
-        _wedges(sketch, subject.study)
+    study = subject.study if subject.scene.form.is_plain else None
+    if study:
+        _wedges(sketch, study)
     sketch.items.append(
         Segments(circle.sides(), subject.scene.style.line_width, colours=subject.theme.grey(0.7))
     )
-    if subject.study:
-        _arcs(sketch, subject.study)
+    if study:
+        _arcs(sketch, study)
+    sketch.explain_form("Arcs")
     sketch.edges(Layer.SPHERE_EDGES)
     sketch.points(sketch.with_direction(sketch.nodes), letter="z")
     sketch.labels = [replace(label, side=(-label.position[0], -label.position[1])) for label in sketch.labels]

@@ -11,10 +11,12 @@ from ...geometry.sphere import turned_with
 from ..scene import edits
 from ..scene.document import LARGEST_COORDINATE, Scene
 from ..scene.style import Layer
-from ..scene.viewpoint import View
+from ..scene.viewpoint import View, centred
 from .guides import grid_step
 from .lens import Lens
 from .primitives import Picture, in_space
+
+FIXED_VIEWS = (View.MOTION, View.MATRIX, View.CLUSTERS)  # whose points can be selected, but not moved
 
 _END_ON = 0.02  # the sine of the least angle at which a line can be dragged along
 
@@ -57,7 +59,11 @@ class Grip:
             layout = scene.layout.copy()
             layout[rows] += (lens.on_plane(spot, start) - start)[:2]
             return replace(scene, layout=np.clip(layout, -1e5, 1e5))
-        if self.view is View.PROJECTION:
+        if self.view is View.PROJECTION and scene.form.affine:
+            nodes = self.picture.nodes[rows]
+            shifts = _unprojected(scene, self._carried(nodes, start, lens, spot) - nodes)
+            held = (scene.points[rows] + shifts) * signs
+        elif self.view is View.PROJECTION:
             nodes = self.picture.nodes[rows + len(scene.points) * (signs[:, 0] < 0)]
             held = _lifted(scene, scene.points[rows] * signs, self._carried(nodes, start, lens, spot))
         else:
@@ -120,6 +126,8 @@ def placed_at(scene: Scene, view: View, lens: Lens, spot: Floats, handling: Hand
         position = unit(position) if handling.snap_to_unit_length else position
     elif view is View.PROJECTION:
         position = lens.on_plane(spot, np.zeros(3))
+        if scene.form.affine:
+            return scene.points.sum(axis=0) / max(1, len(scene.points)) + _unprojected(scene, position)
         if lengths(position) > 1 and not scene.shows(Layer.STEREOGRAPHIC):
             return None
         dropped = scene.turn.frame(scene.dimension)[3:] * (1.0 if handling.snap_to_unit_length else length)
@@ -131,6 +139,11 @@ def placed_at(scene: Scene, view: View, lens: Lens, spot: Floats, handling: Hand
 
 def _lifted(scene: Scene, points: Floats, positions: Floats) -> Floats:
     return lifted(points, scene.turn.frame(scene.dimension), positions, scene.shows(Layer.STEREOGRAPHIC))
+
+
+def _unprojected(scene: Scene, shifts: Floats) -> Floats:
+    """What shifts in the projection of an affine scene are among its points."""
+    return shifts @ scene.turn.frame(scene.dimension)[:3] * centred(scene.points)[1]
 
 
 def _on_grid(position: Floats, lens: Lens, handling: Handling) -> Floats:

@@ -16,7 +16,7 @@ from ...solver.cones import neighbour_rows
 from ...solver.solution import Solution
 from ..scene.rings import bridges
 from ..scene.style import Layer
-from ..scene.viewpoint import View
+from ..scene.viewpoint import View, centred
 from .primitives import Picture, Segments, Surface
 from .sketch import Sketch, both_signs, film
 from .subject import Subject
@@ -35,15 +35,21 @@ def projection_picture(subject: Subject) -> Picture:
     sketch = _Projection(subject)
     if subject.study:
         solution = subject.study.solution
-        sketch.simplices(solution)
+        if scene.form.is_plain:
+            sketch.simplices(solution)
         for index, colour in subject.highlights():
-            sketch.highlighted_simplex(solution, index, colour)
+            if scene.form.is_plain:
+                sketch.highlighted_simplex(solution, index, colour)
             if not scene.shows(Layer.SPHERE_EDGES):
                 sketch.selected_edges(index, colour)
         sketch.edges(Layer.SPHERE_EDGES)
         if scene.construction:
             sketch.bridging_edges(*both_signs(*solution.edges, subject.count))
-    sketch.points(sketch.with_direction(sketch.directions), letter="z")
+    if scene.form.affine:
+        sketch.points()
+    else:
+        sketch.points(sketch.with_direction(sketch.directions), letter="z")
+    sketch.explain_form("Simplices")
     kind = "Stereographic" if sketch.stereographic else "Orthographic"
     sketch.notes.append(f"{kind} projection from {scene.dimension}D: a crossing here is not a contact.")
     reach = float(lengths(sketch.nodes).max(initial=1.0)) if sketch.stereographic else 1.0
@@ -57,7 +63,9 @@ class _Projection(Sketch):
         # Straight chords could pass on the wrong side of each other, and so hide that the rings are linked.
         self.geodesic = self.stereographic or scene.shows(Layer.GEODESIC)
         self.frame = scene.turn.frame(scene.dimension)
-        self.directions = with_negatives(unit(scene.points))
+        self.directions = (
+            centred(scene.points)[0] if scene.form.affine else with_negatives(unit(scene.points))
+        )
         super().__init__(subject, Surface.SPACE, self._seen(self.directions), View.PROJECTION)
 
     def _seen(self, directions: Floats) -> Floats:

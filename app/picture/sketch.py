@@ -7,9 +7,10 @@ import numpy as np
 from ...geometry.arrays import Floats, Indices, Mask, dots, unit
 from ...geometry.polygons import Polygons
 from ...geometry.rows import opposite
-from ..scene.style import Layer
+from ..scene.style import Colouring, Layer
 from ..scene.viewpoint import View
-from .primitives import Faces, Guides, Item, Label, Markers, Picture, Segments, Surface
+from ..scene.wording import GROUP_NOUNS
+from .primitives import Faces, Guides, Item, Label, Legend, Markers, Picture, Segments, Surface, in_space
 from .subject import MOST_PINNED, Subject
 from .theme import translucent
 
@@ -19,6 +20,7 @@ _MOST_POINTS_LABELLED = 60
 _MOST_ARROWHEADS = 1200
 _MOST_SELECTED_LABELS = 30
 _FOG = 0.62
+_FAINTEST = 0.13
 
 
 class Sketch:
@@ -35,6 +37,11 @@ class Sketch:
 
     def label(self, text: str, position: Floats, colour: Floats, essential: bool = True) -> None:
         self.labels.append(Label(text, position, colour, *self._lettering, essential=essential))
+
+    def caption(self, text: str, position: tuple[float, float], side: tuple[float, float]) -> None:
+        """Small text on one side of a place in a flat picture."""
+        size, colour = 0.78 * self.subject.scene.style.font_size, self.subject.theme.grey(0.8)
+        self.labels.append(Label(text, in_space(np.array(position)), colour, size, 3.0, side))
 
     def name(self, index: int, letter: str, position: Floats, colour: Floats, essential: bool = True) -> None:
         """A label for a point of X±, which the user can move."""
@@ -72,19 +79,25 @@ class Sketch:
         if subject.study is None or not shown.any():
             return
         sources, targets = subject.study.solution.edges
-        if not shown.all():
-            sources, targets = sources[shown[sources]], targets[shown[sources]]
-        if len(sources) * len(self.nodes) > MOST_EDGES_DRAWN * subject.count:
-            self.notes.append(f"{len(sources):,} edges are too many to draw. Select a point to see its own.")
+        total = len(sources) if shown.all() else int(subject.study.solution.degrees[shown].sum())
+        if total * len(self.nodes) > MOST_EDGES_DRAWN * subject.count:
+            self.notes.append(f"{total:,} edges are too many to draw. Select a point to see its own.")
         else:
             self.has_edges = bool(shown.all())
             if len(self.nodes) > subject.count:
                 sources, targets = both_signs(sources, targets, subject.count)
-            for index, _ in subject.highlights():
-                others = sources != index % len(self.nodes)
-                sources, targets = sources[others], targets[others]
-            colours = subject.theme.faded(subject.colours(sources), strength)
-            self._arrows(sources, targets, subject.line_width, colours, self.fog)
+            plain = np.resize(shown, len(self.nodes))
+            plain[[index % len(plain) for index, _ in subject.highlights()]] = False
+            drawn = np.flatnonzero(plain[sources])
+            strengths: float | Floats = strength
+            if subject.scene.form.weight is not None:  # weakest first, so that the strong lie on top
+                shares = subject.study.edge_strengths.take(drawn, mode="wrap")
+                drawn, strengths = (
+                    drawn[shares.argsort()],
+                    _FAINTEST + (strength - _FAINTEST) * np.sort(shares)[:, None],
+                )
+            colours = subject.theme.faded(subject.colours(sources[drawn]), strengths)
+            self._arrows(sources[drawn], targets[drawn], subject.line_width, colours, self.fog)
         for index, colour in subject.highlights():
             if shown[index % subject.count]:
                 self.selected_edges(index, colour)
@@ -118,6 +131,7 @@ class Sketch:
         tints = [colour for _, colour in subject.highlights()]
         colours = np.array(tints) if len(tints) == len(selected) == 2 else subject.theme.focus
         self.items.append(Markers(self.nodes[selected], subject.marker_size + 4, ring=True, colours=colours))
+        self.explain_colours()
         self._names(present & np.resize(subject.showing(Layer.LABELS), len(present)), selected, letter)
 
     def _names(self, allowed: Mask, selected: Indices, letter: str) -> None:
@@ -143,6 +157,19 @@ class Sketch:
         for index in np.flatnonzero(allowed if both else allowed[: subject.count]).tolist():
             if index not in prominent:
                 self.name(index, letter, self.nodes[index], colour, essential=False)
+
+    def explain_colours(self) -> None:
+        if self.subject.study is None:
+            return
+        colouring, groups = self.subject.grouped
+        if colouring is not Colouring.COMPONENTS:
+            self.notes.append(Legend(f"Coloured by {GROUP_NOUNS[colouring]}."))
+        if groups.max() >= (hues := len(self.subject.theme.components)):
+            self.notes.append(f"There are {groups.max() + 1:,} groups and {hues} colours, so colours repeat.")
+
+    def explain_form(self, missing: str) -> None:
+        if not self.subject.scene.form.is_plain:
+            self.notes.append(Legend(f"{missing} belong to the exact LP, and are not drawn in this form."))
 
     def finished(self, radius: float, guides: bool = True) -> Picture:
         scene = self.subject.scene
@@ -178,3 +205,9 @@ def film(polygons: Polygons, colours: Floats, opacity: float) -> Faces:
 def cone_sides(rims: Floats) -> Polygons:
     """The triangles from the origin to each of a (k, 2, 3) array of segments."""
     return Polygons.stacked(np.concatenate([np.zeros((len(rims), 1, 3)), rims], axis=1))
+
+
+def tiles(centres: Floats, halves: Floats | tuple[float, float]) -> Polygons:
+    """Upright rectangles in the plane."""
+    corners = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) * np.reshape(halves, (-1, 1, 2))
+    return Polygons.stacked(in_space(centres[:, None] + corners))

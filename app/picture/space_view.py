@@ -25,14 +25,32 @@ def space_picture(subject: Subject) -> Picture:
     scene = subject.scene
     nodes = subject.signed if scene.shows(Layer.NEGATIVES) else subject.signed[: subject.count]
     sketch = Sketch(subject, Surface.FLAT if scene.dimension == 2 else Surface.SPACE, nodes, View.SPACE)
-    anatomy = _Anatomy(sketch, subject.study) if subject.study else None
+    anatomy = _Anatomy(sketch, subject.study) if subject.study and scene.form.is_plain else None
     if anatomy:
         anatomy.beneath()
     sketch.edges(Layer.EDGES)
     sketch.points()
     if anatomy:
         anatomy.above()
+    elif subject.study:
+        _residuals(sketch, subject.study)
+    sketch.explain_form("Rays, facets and cones")
     return sketch.finished(subject.radius)
+
+
+def _residuals(sketch: Sketch, study: Study) -> None:
+    """From what the neighbours make of a selected point, to the point itself."""
+    subject = sketch.subject
+    for index, _ in subject.highlights():
+        negative, row = divmod(index, subject.count)
+        residual = in_space(study.solution.residuals[row]) * (-1 if negative else 1)
+        if residual.any():
+            ends, ink = subject.signed[index] - np.outer((1, 0), residual), subject.theme.ink
+            sketch.items.append(
+                Segments(ends[None], subject.scene.style.line_width, dashed=True, colours=ink)
+            )
+            sketch.items.append(Markers(ends[:1], 0.7 * subject.marker_size, colours=ink))
+            sketch.label(rf"$\mathbf{{e}}_{{{row + 1}}}$", ends.mean(axis=0), ink)
 
 
 class _Anatomy:

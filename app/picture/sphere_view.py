@@ -22,7 +22,8 @@ _TRANSITION_STEP = 0.15  # radians
 
 
 def sphere_picture(subject: Subject) -> Picture:
-    scene, study = subject.scene, subject.study
+    scene = subject.scene
+    study = subject.study if scene.form.is_plain else None
     if study and scene.cones_to_sphere < 1 and subject.count <= _MOST_POINTS_IN_TRANSITION:
         return _transition(subject, study, scene.cones_to_sphere)
     surface = Surface.MAP if scene.shows(Layer.FLAT_MAP) else Surface.GLOBE
@@ -37,6 +38,9 @@ def sphere_picture(subject: Subject) -> Picture:
         sketch.edges(Layer.SPHERE_EDGES, strength=1.0)
         if holes and scene.hole and (chosen := holes.containing(np.array(scene.hole))) is not None:
             _selected_hole(sketch, holes, chosen)
+    else:
+        sketch.edges(Layer.SPHERE_EDGES, strength=1.0)
+        sketch.explain_form("Triangles and holes")
     sketch.points(sketch.with_direction(sketch.nodes), letter="z")
     if scene.cones_to_sphere < 1 and study:
         sketch.notes.append(f"The cones are animated for up to {_MOST_POINTS_IN_TRANSITION:,} points.")

@@ -7,9 +7,9 @@ from functools import cached_property
 import numpy as np
 
 from ...geometry.arrays import Floats, Indices, Mask, lengths, with_negatives
-from ..scene.document import Scene
+from ..scene.document import UNLABELLED, Scene
 from ..scene.study import Study
-from ..scene.style import Layer, Look
+from ..scene.style import Colouring, Layer, Look
 from .primitives import in_space
 from .theme import Theme, rgba
 
@@ -64,15 +64,36 @@ class Subject:
         yield from self.scene.style.points.items()
 
     @cached_property
+    def grouped(self) -> tuple[Colouring, Indices]:
+        """What the colours stand for, and each solved point's group. Components stand in for what is missing."""
+        assert self.study is not None
+        colouring = self.scene.grouping.colouring
+        if colouring is Colouring.CLASSES and self.scene.truth is not None:
+            return colouring, self.scene.classes_by_rank()
+        if colouring in (Colouring.CLUSTERS, Colouring.BEFORE_MERGING):
+            found = self.study.clustering(self.scene)
+            if not isinstance(found, ValueError):
+                return (
+                    colouring,
+                    found.labels if colouring is Colouring.CLUSTERS else found.labels_before_merging,
+                )
+        return Colouring.COMPONENTS, self.study.solution.labels
+
+    def group_colours(self, groups: Indices) -> Floats:
+        colours = self.theme.components.take(groups, axis=0, mode="wrap")
+        colours[groups == UNLABELLED] = self.theme.grey(0.6)
+        return colours
+
+    @cached_property
     def _row_colours(self) -> Floats:
         """One colour if all points share it, or else a row for each."""
-        palette = self.theme.components
         if self.study is None:
             return self.theme.grey(0.6)
         tinted = [(rows, look.colour) for rows, look in self._looks() if look.colour]
-        if self.study.solution.n_components == 1 and not tinted:
-            return np.asarray(palette[0])
-        colours = palette.take(self.study.solution.labels % len(palette), axis=0)
+        groups = self.grouped[1]
+        if not (tinted or groups.any()):
+            return np.asarray(self.theme.components[0])
+        colours = self.group_colours(groups)
         for rows, code in tinted:
             colours[rows] = rgba(code)
         return colours
@@ -86,7 +107,7 @@ class Subject:
         """For each row, whether the layer is drawn: as its look says, or else as the scene does."""
         shown = np.full(self.count, self.scene.shows(layer) if otherwise is None else otherwise)
         for rows, look in self._looks():
-            if layer in look.layers:
+            if layer in look.layers and self.scene.allows(layer):
                 shown[rows] = look.layers[layer]
         return shown
 
@@ -103,7 +124,7 @@ class Subject:
 
         A selected pair shows only its rays and its cones, which Theorem 5 is about.
         """
-        if self.study is None:
+        if self.study is None or not self.scene.allows(layer):
             return []
         highlights = self.highlights()
         pair = len(highlights) == 2

@@ -11,7 +11,16 @@ from ...geometry.counterexample import check_size
 from ...geometry.projections import principal_axes
 from ...solver.form import Form
 from .stage import Stage
-from .style import DEFAULT_LAYERS, LONGEST_LABEL, Layer, Style
+from .style import (
+    DEFAULT_LAYERS,
+    EXACT_LAYERS,
+    LINEAR_LAYERS,
+    LONGEST_LABEL,
+    Colouring,
+    Grouping,
+    Layer,
+    Style,
+)
 from .viewpoint import Camera, Turn, Vector, View, turn_onto, views_for
 
 # Drawing multiplies coordinates, so it needs room that the solver does not.
@@ -21,6 +30,7 @@ LONGEST_NAME = LONGEST_LABEL
 UNLABELLED = -1
 
 Share = Annotated[float, Meta(ge=0, le=1)]
+Moment = Annotated[int, Meta(ge=0)]
 Name = Annotated[str, Meta(max_length=LONGEST_NAME)]
 
 
@@ -45,6 +55,9 @@ class Panel:
     hole: Vector | None = None
     cones_to_sphere: Share = 1.0
     turn: Turn = field(default_factory=Turn)
+    moment: Moment = 0
+    form: Form = field(default_factory=Form)
+    grouping: Grouping = field(default_factory=Grouping)
     construction: Construction | None = None
     points: Floats | None = None
 
@@ -56,6 +69,7 @@ class Scene:
     dimension: Annotated[int, Meta(ge=1, le=1_000_000)]
     construction: Construction | None = None
     form: Form = field(default_factory=Form)
+    grouping: Grouping = field(default_factory=Grouping)
     style: Style = field(default_factory=Style)
     views: tuple[View, ...] = ()
     cameras: dict[View, Camera] = field(default_factory=dict)
@@ -63,6 +77,7 @@ class Scene:
     selection: tuple[int, ...] = ()  # indices into X±
     hole: Vector | None = None  # a direction inside the selected residual hole
     cones_to_sphere: Share = 1.0  # in the sphere view: 0 shows the cones, and 1 their triangles
+    moment: Moment = 0  # the frame that the motion view shows
     panels: Annotated[tuple[Panel, ...], Meta(max_length=MOST_PANELS)] = ()
     points: Floats
     layout: Floats | None = None  # where the graph view puts each point
@@ -77,7 +92,7 @@ class Scene:
             object.__setattr__(self, "points", np.empty((0, self.dimension)))
         self._check()
         self._check_data()
-        possible = views_for(self.dimension)
+        possible = self.possible_views
         shown = tuple(view for view in possible if view in self.views)
         object.__setattr__(self, "views", shown or possible[:1])
         self.points.flags.writeable = False
@@ -142,8 +157,28 @@ class Scene:
             return ""
         return self.classes[self.truth[row]] if self.classes else str(self.truth[row])
 
+    def classes_by_rank(self) -> Indices:
+        """The true labels, numbered from 0 in their order; UNLABELLED stays as it is."""
+        assert self.truth is not None
+        return np.unique(np.append(self.truth, UNLABELLED), return_inverse=True)[1][:-1] - 1
+
+    @property
+    def possible_views(self) -> tuple[View, ...]:
+        return views_for(self.dimension, self.trajectories)
+
+    @property
+    def wants_clusters(self) -> bool:
+        by_cluster = self.grouping.colouring in (Colouring.BEFORE_MERGING, Colouring.CLUSTERS)
+        return by_cluster or View.CLUSTERS in self.views
+
+    def allows(self, layer: Layer) -> bool:
+        """Whether the layer means anything in the scene's form."""
+        if layer in EXACT_LAYERS:
+            return self.form.is_plain
+        return not (self.form.affine and layer in LINEAR_LAYERS)
+
     def shows(self, layer: Layer) -> bool:
-        return layer in self.style.layers
+        return layer in self.style.layers and self.allows(layer)
 
     def camera(self, view: View) -> Camera:
         return self.cameras.get(view, Camera())
@@ -186,6 +221,9 @@ class Scene:
             hole=self.hole,
             cones_to_sphere=self.cones_to_sphere,
             turn=self.turn,
+            moment=self.moment,
+            form=self.form,
+            grouping=self.grouping,
             construction=self.construction if own_points else None,
             points=self.points if own_points else None,
         )
@@ -196,9 +234,9 @@ class Scene:
 
     def _panel_scene(self, panel: Panel) -> Self:
         points = self.points if panel.points is None else panel.points
-        if points.ndim != 2 or panel.view not in views_for(points.shape[1]):
-            raise ValueError(f"a panel's points cannot be shown in the {panel.view} view")
         alike = points.shape == self.points.shape
+        if points.ndim != 2 or panel.view not in views_for(points.shape[1], self.trajectories and alike):
+            raise ValueError(f"a panel's points cannot be shown in the {panel.view} view")
         style = self.style if alike else replace(self.style, points={}, components={})
         return replace(
             self,
@@ -208,6 +246,9 @@ class Scene:
             views=(panel.view,),
             cameras={panel.view: panel.camera},
             turn=panel.turn,
+            moment=panel.moment,
+            form=panel.form,
+            grouping=panel.grouping,
             selection=panel.selection,
             hole=panel.hole,
             cones_to_sphere=panel.cones_to_sphere,

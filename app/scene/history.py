@@ -13,7 +13,15 @@ MOST_BYTES = 256 * 2**20
 
 def same_work(first: Scene, second: Scene) -> bool:
     """Whether two scenes differ only in how they are looked at: views, cameras and selection."""
-    return first.style == second.style and first.panels == second.panels and same_points(first, second)
+    return (
+        (first.style, first.panels, first.grouping) == (second.style, second.panels, second.grouping)
+        and first.truth is second.truth
+        and same_problem(first, second)
+    )
+
+
+def same_problem(first: Scene, second: Scene) -> bool:
+    return first.form == second.form and same_points(first, second)
 
 
 def same_points(first: Scene, second: Scene) -> bool:
@@ -66,7 +74,9 @@ class History:
         left = self.scene
         self._position += steps
         # Stepping back should not also swing the camera, unless the step itself was a change of scenery.
-        if self.scene.dimension == left.dimension and self.scene.shows(Layer.STEREOGRAPHIC) == left.shows(
-            Layer.STEREOGRAPHIC
-        ):
+        if _scenery(self.scene) == _scenery(left):
             self.amend(replace(self.scene, views=left.views, cameras=left.cameras, turn=left.turn))
+
+
+def _scenery(scene: Scene) -> tuple[int, bool, bool]:
+    return scene.dimension, scene.shows(Layer.STEREOGRAPHIC), scene.form.affine

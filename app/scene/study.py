@@ -1,6 +1,8 @@
 """A solution with what the views work out from it, each thing at most once."""
 
+from dataclasses import asdict
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,11 +15,30 @@ from ...solver.representations import Progress
 from ...solver.solution import Solution, solve
 from .document import Scene
 
+if TYPE_CHECKING:
+    from ...solver.clustering.pipeline import Clustering
+
 
 class Study:
     def __init__(self, solution: Solution, earlier: "Study | None" = None) -> None:
         self.solution = solution
         self._latest_holes: Holes | None = earlier._latest_holes if earlier else None
+        self._clustered: tuple[int | None, Indices | None, Clustering | ValueError] | None = None
+
+    def clustering(self, scene: Scene, progress: Progress | None = None) -> "Clustering | ValueError":
+        """The clusters that the scene asks for, or why there are none."""
+        count, known = scene.grouping.count, self._clustered
+        if known is not None and known[0] == count and known[1] is scene.truth:
+            return known[2]
+        from ...solver.clustering.pipeline import cluster_solution  # slow to load
+
+        found: Clustering | ValueError
+        try:
+            found = cluster_solution(self.solution, count, truth=scene.truth, progress=progress)
+        except ValueError as error:
+            found = error.with_traceback(None)
+        self._clustered = count, scene.truth, found
+        return found
 
     @cached_property
     def holes(self) -> Holes | AssumptionFails:
@@ -27,6 +48,14 @@ class Study:
         except AssumptionFails as failure:
             return failure.with_traceback(None)
         return self._latest_holes
+
+    @cached_property
+    def edge_strengths(self) -> Floats:
+        """Each edge's coefficient, as a share of the largest that its point has."""
+        sizes, sources = np.abs(self.solution.coefficients.data), self.solution.edges[0]
+        largest = np.zeros(len(self.solution.points))
+        np.maximum.at(largest, sources, sizes)
+        return np.asarray(sizes / largest[sources])
 
     @cached_property
     def cones(self) -> Rows:
@@ -52,16 +81,23 @@ class Study:
 
 def studied(scene: Scene, earlier: Study | None = None, progress: Progress | None = None) -> Study | None:
     """The study of the points, carried on from an earlier one where they differ by one edit; None of none."""
-    points = scene.points
+    points, form = scene.points, scene.form
     if not len(points):
         return None
-    if earlier is None or earlier.solution.points.shape[1] != points.shape[1]:
-        return Study(solve(points, progress=progress))
-    solution = _updated(earlier.solution, points, progress)
-    return earlier if solution is earlier.solution else Study(solution, earlier)
+    solution = None
+    if earlier and (earlier.solution.points.shape[1], earlier.solution.form) == (scene.dimension, form):
+        solution = _updated(earlier.solution, points, progress)
+    else:
+        earlier = None
+    if solution is None:
+        solution = solve(points, **asdict(form), progress=progress)
+    study = earlier if earlier and solution is earlier.solution else Study(solution, earlier)
+    if scene.wants_clusters:
+        study.clustering(scene, progress)
+    return study
 
 
-def _updated(solution: Solution, points: Floats, progress: Progress | None) -> Solution:
+def _updated(solution: Solution, points: Floats, progress: Progress | None) -> Solution | None:
     old = solution.points
     shared = min(len(old), len(points))
     differing = np.unique(np.flatnonzero(old[:shared] != points[:shared]) // points.shape[1])
@@ -73,4 +109,4 @@ def _updated(solution: Solution, points: Floats, progress: Progress | None) -> S
     run = np.arange(first, first + len(old) - len(points))
     if len(run) and np.array_equal(np.delete(old, run, axis=0), points):
         return solution.removed(run, progress=progress)
-    return solve(points, progress=progress)
+    return None

@@ -45,6 +45,28 @@ DEFAULT_LAYERS = frozenset(
     {Layer.EDGES, Layer.NEGATIVES, Layer.LABELS, Layer.AXES, Layer.TRIANGLES, Layer.HOLES, Layer.SKELETON}
     | {Layer.RAY, Layer.EXIT_POINT, Layer.FACET, Layer.CONE}
 )
+# The paper's geometry describes the exact LP, and no other form.
+EXACT_LAYERS = frozenset(
+    {Layer.ALL_CONES, Layer.POLYTOPE, Layer.RAY, Layer.EXIT_POINT, Layer.FACET, Layer.PLANE, Layer.CONE}
+    | {Layer.FREE_REGION, Layer.TRIANGLES, Layer.HOLES, Layer.SKELETON, Layer.SOLIDS}
+)
+# Under the affine constraint the origin is no special place, so x has no negative and no direction.
+LINEAR_LAYERS = frozenset({Layer.NEGATIVES, Layer.GEODESIC, Layer.STEREOGRAPHIC})
+
+
+class Colouring(StrEnum):
+    COMPONENTS = "components"
+    BEFORE_MERGING = "before-merging"
+    CLUSTERS = "clusters"
+    CLASSES = "classes"
+
+
+@dataclass(frozen=True)
+class Grouping:
+    """What the colours stand for, and how many clusters are asked for; None estimates that."""
+
+    colouring: Colouring = Colouring.COMPONENTS
+    count: Annotated[int, Meta(ge=1)] | None = None
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from typing import Annotated
 import numpy as np
 from msgspec import Meta
 
-from ...geometry.arrays import Floats
+from ...geometry.arrays import Floats, lengths
 from ...geometry.projections import PLANES, rotation
 
 Coordinate = Annotated[float, Meta(ge=-1e210, le=1e210)]
@@ -20,14 +20,16 @@ class View(StrEnum):
     SPACE = "space"
     SPHERE = "sphere"
     PROJECTION = "projection"
+    MOTION = "motion"
     GRAPH = "graph"
     MATRIX = "matrix"
+    CLUSTERS = "clusters"
 
 
-def views_for(dimension: int) -> tuple[View, ...]:
-    """The views that can show points of this dimension, the main one first."""
+def views_for(dimension: int, trajectories: bool = False) -> tuple[View, ...]:
+    """The views that can show such points, the main one first."""
     geometric = (View.SPACE, View.SPHERE) if dimension in (2, 3) else (View.PROJECTION,) * (dimension > 3)
-    return (*geometric, View.GRAPH, View.MATRIX)
+    return (*geometric, *[View.MOTION] * trajectories, View.GRAPH, View.MATRIX, View.CLUSTERS)
 
 
 @dataclass(frozen=True)
@@ -66,3 +68,10 @@ class Turn:
 
 def turn_onto(axes: Floats) -> Turn:
     return Turn(axes=tuple(map(tuple, axes.tolist())))
+
+
+def centred(points: Floats) -> tuple[Floats, float]:
+    """The points about their mean, shrunk into the unit ball by a factor that a small edit seldom changes."""
+    offsets = points - (points.mean(axis=0) if len(points) else 0.0)
+    scale = float(2 ** (np.ceil(8 * np.log2(lengths(offsets).max(initial=0.0) or 1.0)) / 8))
+    return offsets / scale, scale

@@ -1,6 +1,15 @@
 """A solution in plain words."""
 
+from ...solver.form import Form
 from ...solver.solution import Solution
+from .style import Colouring
+
+GROUP_NOUNS = {
+    Colouring.COMPONENTS: "component",
+    Colouring.BEFORE_MERGING: "cluster before merging",
+    Colouring.CLUSTERS: "cluster",
+    Colouring.CLASSES: "true class",
+}
 
 
 def counted(count: int, noun: str) -> str:
@@ -15,6 +24,13 @@ def sizes(solution: Solution) -> list[str]:
         counted(len(solution.edges[0]), "edge"),
         counted(solution.n_components, "component"),
     ]
+
+
+def form_name(form: Form) -> str:
+    kind = "exact" if form.weight is None else "outlier" if form.noise is None else "noise"
+    return f"{'affine ' * form.affine}{kind} form" + (
+        "" if form.weight is None else f", λ = {form.weight:.6g}"
+    )
 
 
 def failed_assumptions(solution: Solution) -> dict[int, str]:

@@ -18,7 +18,7 @@ from ..scene import edits
 from ..scene.document import Construction, Scene
 from ..scene.rings import rings_scene
 from ..scene.style import Layer
-from ..scene.viewpoint import View, views_for
+from ..scene.viewpoint import View
 from .dialogs import PerturbDialog, RandomDialog
 from .help import show_about, show_controls
 from .view_panel import VIEW_NAMES
@@ -43,6 +43,8 @@ _VIEW_TIPS = {
     View.PROJECTION: "Points in four or more dimensions, projected to three",
     View.GRAPH: "The abstract directed graph",
     View.MATRIX: "The coefficients as a heat map",
+    View.CLUSTERS: "The clusters before and after merging, and the Laplacian’s spectrum",
+    View.MOTION: "The trajectories, played frame by frame",
 }
 
 
@@ -92,7 +94,6 @@ class Actions(QObject):
             "Ctrl+R",
             tip="A new scene of seeded random points",
         )
-        self.random.setIconText("Random…")
         self.open = make("&Open…", documents.choose_and_open, _Key.Open)
         self.save = make("&Save", documents.save, _Key.Save)
         self.save_as = make("Save &as…", documents.save_as, "Ctrl+Shift+S")
@@ -132,9 +133,7 @@ class Actions(QObject):
         }
         self.constraints[Constraint.PLANE].setChecked(True)
         self.snap_to_grid = self.make("Snap to &grid", self._set_handling, "G", checkable=True)
-        self.snap_to_grid.setIconText("Grid")
         self.snap_to_unit = self.make("Snap to &unit length", self._set_handling, "U", checkable=True)
-        self.snap_to_unit.setIconText("Length 1")
 
     def _view_actions(self) -> None:
         window, make = self.window, self.make
@@ -233,18 +232,20 @@ class Actions(QObject):
         ):
             action.setEnabled(bool(len(scene.points)))
         for view, action in self.views.items():
-            action.setVisible(view in views_for(scene.dimension))
+            action.setVisible(view in scene.possible_views)
             action.setChecked(view in scene.views)
         self.views[View.SPHERE].setText("Circle" if scene.dimension == 2 else "Sphere")
         for action in (self.flat_map, self.transition):
             action.setVisible(scene.dimension == 3)
         for action in (self.stereographic, self.tour):
             action.setVisible(scene.dimension > 3)
+        self.stereographic.setEnabled(scene.allows(Layer.STEREOGRAPHIC))
+        self.transition.setEnabled(scene.form.is_plain)
         self.stereographic.setChecked(scene.shows(Layer.STEREOGRAPHIC))
         self.relabel.setEnabled(len(scene.selection) == 1)
         self.flat_map.setChecked(scene.shows(Layer.FLAT_MAP))
         self.perspective.setVisible(scene.dimension > 2)
-        self.perspective.setChecked(scene.camera(views_for(scene.dimension)[0]).distance is not None)
+        self.perspective.setChecked(scene.camera(scene.possible_views[0]).distance is not None)
         self.constraints[Constraint.Z].setEnabled(scene.dimension > 2)
         if scene.dimension == 2 and self.constraints[Constraint.Z].isChecked():
             self.constraints[Constraint.PLANE].trigger()
@@ -308,7 +309,7 @@ class Actions(QObject):
 
     def _set_perspective(self) -> None:
         scene = self.session.scene
-        view = views_for(scene.dimension)[0]
+        view = scene.possible_views[0]
         if picture := self.session.frame.pictures.get(view):
             self.session.set_camera(
                 view, with_perspective(scene.camera(view), picture, self.perspective.isChecked())

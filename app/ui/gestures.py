@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QRubberBand
 from ...geometry.arrays import Floats
 from ...geometry.projections import PLANES, wrapped
 from ...solver.regions import Holes
-from ..picture.dragging import Grip, placed_at
+from ..picture.dragging import FIXED_VIEWS, Grip, placed_at
 from ..picture.graph_view import row_at
 from ..picture.labels import PlacedLabel
 from ..picture.lens import Lens, node_at, nodes_within
@@ -140,7 +140,7 @@ class Gestures(QObject):
             self._press = _Press(drag=lambda last, now: self._turn(planes, now - last))
         elif event.modifiers() & _EXTEND:
             self._press = self._extending(node, position)
-        elif node is not None and self.view is not View.MATRIX:
+        elif node is not None and self.view not in FIXED_VIEWS:
             self._press = self._holding(picture, node, position)
         elif (label := self._label_at(position)) is not None:
             self._press = self._holding_label(
@@ -291,7 +291,7 @@ class Gestures(QObject):
             return False
         stride = 10 if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else 1
         steering = event.modifiers() & Qt.KeyboardModifier.ControlModifier
-        if steering or not session.scene.selection or self.view is View.MATRIX or not len(picture.nodes):
+        if steering or not session.scene.selection or self.view in FIXED_VIEWS or not len(picture.nodes):
             self._move_camera(QPointF(*direction) * 12, turn=stride == 1)
         else:
             grip = Grip(

@@ -12,6 +12,8 @@ from ..picture.compose import Frame
 from ..picture.guides import number_text
 from ..picture.theme import Theme, hex_code
 from ..scene import edits
+from ..scene.document import Scene
+from ..scene.study import Study
 from ..scene.style import Layer
 from ..scene.viewpoint import View
 from ..scene.wording import counted
@@ -44,16 +46,18 @@ def _description(frame: Frame, theme: Theme) -> str:
     if study is None:
         return "The points are not solved yet."
     if len(scene.selection) == 1:
-        return _point(study.solution, scene.selection[0])
-    if len(scene.selection) == 2:
+        return _point(study.solution, scene.selection[0], _memberships(scene, study))
+    if len(scene.selection) == 2 and scene.form.is_plain:
         return _pair(study.solution, scene.selection, theme)
     if scene.selection:
         points = counted(len(scene.selected_rows()), "point")
-        return f"<b>{points} selected.</b><p>Drag one to move them all.</p>"
-    advice = (
-        "<p>Select a point to see how the others make it.</p>"
-        "<p>Shift-click a second point to try Theorem&nbsp;5 on the pair.</p>"
-    )
+        return f"<b>{points} selected.</b><p>Drag one to move them all.</p>" + (
+            "<p>Theorem&nbsp;5 is about the exact LP, and not this form.</p>" * (len(scene.selection) == 2)
+        )
+    advice = "<p>Select a point to see how the others make it.</p>"
+    if not scene.form.is_plain:
+        return advice
+    advice += "<p>Shift-click a second point to try Theorem&nbsp;5 on the pair.</p>"
     drawn = scene.dimension == 3 and View.SPHERE in frame.pictures and scene.shows(Layer.HOLES)
     if not (drawn and scene.cones_to_sphere == 1 and isinstance(study.holes, Holes)):
         return advice
@@ -85,7 +89,17 @@ def _table(rows: list[tuple[str, ...]]) -> str:
     return f'<table style="margin-top: 8px">{"".join(f"<tr>{row}</tr>" for row in cells)}</table>'
 
 
-def _point(solution: Solution, index: int) -> str:
+def _memberships(scene: Scene, study: Study) -> list[tuple[str, ...]]:
+    """What the selected point is called, and which groups it is in."""
+    (row,), solution = scene.selected_rows(), study.solution
+    facts: list[tuple[str, ...]] = [("Component", f"{solution.labels[row] + 1} of {solution.n_components:,}")]
+    if scene.wants_clusters and not isinstance(found := study.clustering(scene), ValueError):
+        facts.append(("Cluster", f"{found.labels[row] + 1} of {found.n_clusters:,}"))
+    given = (("True&nbsp;class", scene.class_of(row)), ("Name", scene.names[row] if scene.names else ""))
+    return facts + [(what, html.escape(text)) for what, text in given if text]
+
+
+def _point(solution: Solution, index: int, memberships: list[tuple[str, ...]]) -> str:
     count, dimension = solution.points.shape
     row, sign = index % count, -1 if index >= count else 1
     name, point = _symbol(index, count), sign * solution.points[row]
@@ -94,7 +108,7 @@ def _point(solution: Solution, index: int) -> str:
         ("Position", f"({coordinates})"),
         ("Length", number_text(float(lengths(point)))),
     ]
-    heading = name
+    heading, exact = name, solution.form.weight is None
     if degree := int(solution.degrees[row]):
         start = int(solution.degrees[:row].sum())
         span = slice(start, start + min(degree, _MOST_TERMS))
@@ -109,13 +123,22 @@ def _point(solution: Solution, index: int) -> str:
         ]
         heading += " = " + _listed(terms, degree, " ").removeprefix("+&nbsp;")
         norm = float(solution.l1_norms[row])
-        facts += [("‖<b>a</b>‖<sub>1</sub>", f"{number_text(norm)}, the least possible")]
-        facts += [("β", f"{number_text(1 / norm)}; the ray exits at β{name if sign > 0 else f'({name})'}")]
+        facts += [("‖<b>a</b>‖<sub>1</sub>", number_text(norm) + ", the least possible" * exact)]
+        if solution.form.is_plain:
+            facts += [
+                ("β", f"{number_text(1 / norm)}; the ray exits at β{name if sign > 0 else f'({name})'}")
+            ]
+    if not exact and solution.status[row] == "ok":
+        order = 1 if solution.form.noise is None else 2
+        heading += " +&nbsp;<b>e</b>" if degree else " = <b>e</b>"
+        size = np.abs(solution.residuals[row]).sum() if order == 1 else lengths(solution.residuals[row])
+        facts += [(f"‖<b>e</b>‖<sub>{order}</sub>", number_text(float(size)))]
+        facts += [("Objective", f"{number_text(solution.objective_values[row])}, the least possible")]
     sources, targets = solution.edges
     hits = np.flatnonzero((targets == row) | (targets == row + count))
     users = [_link(int(sources[hit] + count * (targets[hit] != index)), count) for hit in hits[:_MOST_TERMS]]
     facts += [("Used&nbsp;by", _listed(users, len(hits)) or "no point")]
-    facts += [("Component", f"{solution.labels[row] + 1} of {solution.n_components:,}")]
+    facts += memberships
     return f'<span style="font-size: large">{heading}</span>{_table(facts)}<p>{_status(solution, row)}</p>'
 
 
@@ -124,7 +147,10 @@ def _status(solution: Solution, row: int) -> str:
     if status == "origin":
         return "It is at the origin, so it has no neighbours and is nobody’s neighbour."
     if status == "unreachable":
-        return "It lies outside the span of the other points, so no combination of them makes it."
+        span = "affine hull" if solution.form.affine else "span"
+        return f"It lies outside the {span} of the other points, so no combination of them makes it."
+    if not solution.form.is_plain:
+        return "" if degree else "At this λ, leaving it all to the residual costs less than any neighbour."
     sentences = []
     if status == "tie":
         sentences.append(

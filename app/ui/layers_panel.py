@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QGridLayout, QLabel, QV
 
 from ..scene.style import Layer
 from .session import Session
-from .widgets import styled, with_tip
+from .widgets import rich_label, styled, with_tip
 
 _LOW = (2, 3)
 _HIGH = range(4, 10**9)
@@ -90,6 +90,9 @@ class LayersPanel(QWidget):
         self._shown: object = None
         column = QVBoxLayout(self)
         column.setSpacing(8)
+        self._exact_only = rich_label(self)
+        self._exact_only.setText("The grey layers describe the exact LP, and do not hold in this form.")
+        column.addWidget(self._exact_only)
         for title, switches in _GROUPS.items():
             group, grid = self._group(title, column)
             self._groups[group] = switches
@@ -136,16 +139,19 @@ class LayersPanel(QWidget):
 
     def _follow_scene(self) -> None:
         scene = self.session.scene
-        if self._shown == (scene.style, scene.dimension):
+        shown = scene.style, scene.dimension, scene.form.is_plain, scene.form.affine
+        if self._shown == shown:
             return
-        self._shown = scene.style, scene.dimension
+        self._shown = shown
+        self._exact_only.setVisible(not scene.form.is_plain)
         for group, switches in self._groups.items():
             possible = [
                 switch.dimensions is _ANY or scene.dimension in switch.dimensions for switch in switches
             ]
             group.setVisible(any(possible))
             for switch, enabled in zip(switches, possible, strict=True):
-                self._boxes[switch].setEnabled(enabled)
+                self._boxes[switch].setVisible(enabled)
+                self._boxes[switch].setEnabled(enabled and scene.allows(switch.layer))
                 self._boxes[switch].setChecked(enabled and scene.shows(switch.layer))
         self._boxes[_GROUPS["On the sphere"][0]].setText("Arcs" if scene.dimension == 2 else "Triangles")
         for setting, spin in self._sizes.items():

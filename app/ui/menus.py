@@ -15,6 +15,13 @@ if TYPE_CHECKING:
 
 Entry = QAction | QMenu | str | None  # text is a caption, and None a separator
 
+_PRESET_GROUPS = (
+    ("welcome", "plane", "cloud", "same-cone"),
+    ("cube", "icosahedron", "grid"),
+    ("counterexample", "linked-rings", "merging"),
+    ("line-and-plane", "lines-and-planes", "noise", "outliers", "motion"),
+)
+
 
 def build_menus(window: "Window") -> None:
     do = window.commands
@@ -55,22 +62,10 @@ def build_menus(window: "Window") -> None:
     toolbar = window.addToolBar("Tools")
     toolbar.setMovable(False)
     toolbar.toggleViewAction().setVisible(False)
-    _fill(
-        toolbar,
-        [
-            window.lessons.menu,
-            presets,
-            do.random,
-            None,
-            do.undo,
-            do.redo,
-            None,
-            "Drag",
-            *do.constraints.values(),
-            None,
-        ],
-    )
-    _fill(toolbar, ["Snap", do.snap_to_grid, do.snap_to_unit, None, do.perturb, do.normalise])
+    snap = with_tip(QMenu("Snap", window), "Snap dragged points to the grid, or to unit length")
+    snap.addActions([do.snap_to_grid, do.snap_to_unit])
+    _fill(toolbar, [window.lessons.menu, presets, None, do.undo, do.redo, None])
+    _fill(toolbar, ["Drag", *do.constraints.values(), snap, None, do.perturb, do.normalise])
     spring = QWidget(toolbar)
     spring.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
     toolbar.addWidget(spring)
@@ -93,13 +88,17 @@ def _fill(toolbar: QToolBar, entries: Iterable[Entry]) -> None:
 
 
 def _presets_menu(window: "Window") -> QMenu:
-    menu = with_tip(QMenu("&Presets", window), "Ready-made scenes")
+    menu = with_tip(QMenu("&Presets", window), "Ready-made scenes, and random ones")
 
     def fill() -> None:
-        if menu.isEmpty():
-            for name in preset_names():
-                scene = load_preset(name)
+        if not menu.isEmpty():
+            return
+        others = [name for name in preset_names() if not any(name in group for group in _PRESET_GROUPS)]
+        for group in (*_PRESET_GROUPS, others):
+            for scene in map(load_preset, group):
                 menu.addAction(scene.title, partial(window.documents.start, scene))
+            menu.addSeparator()
+        menu.addActions([window.commands.random, window.commands.new_2d, window.commands.new_3d])
 
     menu.aboutToShow.connect(fill)
     return menu

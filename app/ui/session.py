@@ -13,7 +13,7 @@ from ..picture.dragging import Handling
 from ..picture.emphasis import Emphasis
 from ..picture.theme import Theme
 from ..scene.document import Scene
-from ..scene.history import History, same_points, same_work
+from ..scene.history import History, same_problem, same_work
 from ..scene.rings import as_built
 from ..scene.study import Study, studied
 from ..scene.viewpoint import Camera, View
@@ -47,7 +47,7 @@ class Session(QObject):
         self._preview: tuple[Scene, str] | None = None
         self._latest_study: Study | None = None  # the worker's own
         self._submitted = scene
-        self._given_up: Floats | None = None
+        self._given_up: Scene | None = None
         self._requests = self._oldest_wanted = 0
         self._slow_timer = QTimer(self, singleShot=True, interval=_SLOW_MS)
         self._slow_timer.timeout.connect(self._show_waiting)
@@ -70,12 +70,13 @@ class Session(QObject):
 
     @property
     def modified(self) -> bool:
-        """Whether closing would lose work. Layers and the rings' sliders count only once there is a file."""
+        """Whether closing would lose work. Layers, methods and rings count only once there is a file."""
         if self._saved is None:
             return True
         saved = self._saved
         if self.path is None:
-            saved = replace(saved, style=replace(saved.style, layers=self.scene.style.layers))
+            style = replace(saved.style, layers=self.scene.style.layers)
+            saved = replace(saved, style=style, form=self.scene.form, grouping=self.scene.grouping)
             if as_built(self.scene):
                 return saved.style != self.scene.style or saved.panels != self.scene.panels
         return not same_work(saved, self.scene)
@@ -177,7 +178,7 @@ class Session(QObject):
     def _refresh(self, following: bool = False) -> None:
         """Ask for a frame. While `following` a drag, frames that are a few moves behind are still shown."""
         scene, theme = self.scene, self.theme
-        if scene.points is self._given_up:
+        if self._given_up and same_problem(scene, self._given_up):
             self._show(compose(scene, None, theme))
             return
         self.problem, self._given_up = "", None
@@ -185,7 +186,7 @@ class Session(QObject):
         request = self._requests
         if not following:
             self._oldest_wanted = request
-            if not same_points(scene, self._submitted):
+            if not same_problem(scene, self._submitted):
                 self.worker.cancel()
         self._submitted = scene
 
@@ -223,14 +224,14 @@ class Session(QObject):
             self.activity_changed.emit()
 
     def _give_up(self, problem: str) -> None:
-        self.problem, self._given_up = problem, self.scene.points
+        self.problem, self._given_up = problem, self.scene
         self._show(compose(self.scene, None, self.theme))
         self.activity_changed.emit()
 
     def _show_waiting(self) -> None:
         if not self.worker.busy:
             return
-        if not self._preview and (self.frame.study is None or not same_points(self.frame.scene, self.scene)):
+        if not self._preview and (self.frame.study is None or not same_problem(self.frame.scene, self.scene)):
             self._show(compose(self.scene, None, self.theme))
         self.activity_changed.emit()
 

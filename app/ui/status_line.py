@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QLabel, QProgressBar, QStatusBar, QWidget
 from ..picture.theme import hex_code
 from ..scene import edits, wording
 from .session import Session
-from .widgets import ElidedLabel, tool_button
+from .widgets import ElidedLabel, styled, tool_button
 
 _MESSAGE_MS = 8000
 
@@ -17,8 +17,8 @@ class StatusLine(QStatusBar):
         self.session = session
         self.counts = QLabel(self, textFormat=Qt.TextFormat.RichText, indent=6)
         self.counts.linkActivated.connect(self._select_offenders)
-        self.message = ElidedLabel(self)
-        self.message.setContentsMargins(12, 0, 6, 0)
+        self.message = styled(ElidedLabel(self), "caption")
+        self.counts.setContentsMargins(0, 0, 14, 0)
         self.progress = QProgressBar(self, textVisible=False)
         self.progress.setMaximumSize(160, 14)
         self.cancel = tool_button("Cancel", "Stop solving. The points stay as they are")
@@ -54,6 +54,7 @@ class StatusLine(QStatusBar):
             colour = hex_code(self.session.theme.lost)
             failures = wording.failed_assumptions(frame.study.solution)
             parts = wording.sizes(frame.study.solution)
+            parts += [wording.form_name(frame.scene.form)] * (not frame.scene.form.is_plain)
             parts += [
                 f'<a href="{number}" style="color: {colour}">{text}</a>' for number, text in failures.items()
             ]

@@ -10,7 +10,8 @@ from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QAction, QGuiApplication
 from PySide6.QtWidgets import QComboBox, QGridLayout, QHBoxLayout, QLabel, QPushButton, QSlider, QWidget
 
-from ...geometry.projections import PLANES, principal_axes, toured
+from ...geometry.projections import PLANES, toured
+from ..scene.method import principal_turn
 from ..scene.style import Layer
 from ..scene.viewpoint import Camera, Turn, View, turn_onto
 from .session import Session
@@ -113,11 +114,11 @@ class TurnPanel(QWidget):
         return Turn() if dropped == 3 else turn_onto(axes)
 
     def _choose_axes(self, entry: int) -> None:
-        points = self.session.scene.points
+        scene = self.session.scene
         if entry < self.axes.count() - 1:
             self._set(self._coordinate_axes(entry))
-        elif len(points):
-            self._set(turn_onto(principal_axes(points)))
+        elif len(scene.points):
+            self._set(principal_turn(scene))
 
     def _choose_dragging(self, entry: int) -> None:
         self.session.handling = replace(self.session.handling, turning_planes=_DRAGGED_PLANES[entry])

@@ -20,8 +20,10 @@ VIEW_NAMES = {
     View.SPACE: "Space",
     View.SPHERE: "Sphere",
     View.PROJECTION: "Projection",
+    View.MOTION: "Motion",
     View.GRAPH: "Graph",
     View.MATRIX: "Matrix",
+    View.CLUSTERS: "Clusters",
 }
 
 _FADE_INTERVAL_MS = 60

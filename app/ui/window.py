@@ -22,6 +22,8 @@ from .layers_panel import LayersPanel
 from .lesson_actions import LessonActions
 from .look_panel import LookPanel
 from .menus import build_menus
+from .method_panel import MethodPanel
+from .motion_bar import MotionBar
 from .points_table import PointsTable
 from .rings_bar import RingsBar
 from .session import Session
@@ -32,7 +34,7 @@ from .widgets import rich_label, scrolling, styled
 from .worker import Worker
 
 _HINT = "Drag a point and watch the graph follow. Click empty space to add one; drag it to {}."
-_PANEL_WIDTH = 320
+_PANEL_WIDTH = 336
 
 
 class Window(QMainWindow):
@@ -85,6 +87,8 @@ class Window(QMainWindow):
         column.addWidget(self._rows, 1)
         self.rings = RingsBar(self, self.session, [do.phase_diagram, do.robustness])
         column.addWidget(self.rings)
+        self.motion = MotionBar(self, self.session)
+        column.addWidget(self.motion)
         self.setCentralWidget(centre)
 
     def _build_docks(self) -> None:
@@ -93,9 +97,12 @@ class Window(QMainWindow):
         self.points = PointsTable(self, self.session, [self.commands.add, self.commands.delete])
         self.checks = ChecksPanel(self, self.session)
         self.tabs = QTabWidget(self, documentMode=True)
+        self.tabs.tabBar().setDrawBase(False)
         self.tabs.addTab(scrolling(self.layers), "&Layers")
         self.tabs.addTab(self.points, "&Points")
         self.tabs.addTab(scrolling(self.checks), "&Checks")
+        self.method = MethodPanel(self, self.session)
+        self.tabs.addTab(scrolling(self.method), "&Method")
         self.look = LookPanel(self, self.session)
         self._look_tab = self.tabs.addTab(scrolling(self.look), "L&ook")
         self.turn = TurnPanel(self, self.session, self.commands.tour)
