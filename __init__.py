@@ -8,9 +8,11 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from .app.export.data import export as export
     from .app.export.library import render as render
     from .app.scene.points_file import read_data as read_data
     from .app.scene.points_file import read_points as read_points
+    from .app.scene.tables.reading import AmbiguousFile as AmbiguousFile
     from .app.ui.launch import show as show
     from .geometry.counterexample import counterexample as counterexample
     from .geometry.counterexample import disconnected_range as disconnected_range
@@ -30,6 +32,7 @@ if TYPE_CHECKING:
     from .solver.solution import solve as solve
 
 _HOMES = {
+    "AmbiguousFile": ".app.scene.tables.reading",
     "AssumptionFails": ".solver.regions",
     "Clustering": ".solver.clustering.pipeline",
     "Solution": ".solver.solution",
@@ -39,6 +42,7 @@ _HOMES = {
     "counterexample": ".geometry.counterexample",
     "default_lambda": ".solver.clustering.choice",
     "disconnected_range": ".geometry.counterexample",
+    "export": ".app.export.data",
     "free_region": ".solver.regions",
     "phase_diagram": ".solver.experiments",
     "random_robustness": ".solver.experiments",

@@ -63,7 +63,7 @@ def _flow(sketch: Sketch, columns: dict[str, Indices]) -> None:
 
 
 def _stacked(groups: Indices, merged: Indices, per_point: float) -> tuple[Indices, Floats]:
-    """Each point's bar, counted from the top, and each bar's top. Bars stand beside the clusters they feed."""
+    """Each point's bar, counted from the top, and each bar's top. A bar stands beside its clusters."""
     _, own, sizes = np.unique(groups, return_inverse=True, return_counts=True)
     order = np.argsort(np.bincount(own, merged) / sizes, kind="stable")
     spare = (_TOP - _BOTTOM) * _GAPS

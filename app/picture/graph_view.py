@@ -22,7 +22,7 @@ _MOST_NUMBERS = 16
 
 
 def first_layout(study: Study) -> Floats:
-    """Where a residual is allowed, weak edges join everything to everything, so only strong ones place nodes."""
+    """With a residual, weak edges join everything to everything, so only strong ones place the nodes."""
     solution, count = study.solution, len(study.solution.points)
     sources, targets, pieces = solution.edges[0], solution.edges[1] % count, solution.labels
     if solution.form.weight is not None:

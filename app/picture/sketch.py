@@ -33,6 +33,7 @@ class Sketch:
         self.notes: list[str] = []
         self.has_edges = False
         self._lettering = subject.scene.style.font_size, subject.marker_size / 2 + 1.6
+        self._ringed = {index % max(1, len(nodes)) for index in subject.scene.selection}
         self.fog = _FOG if surface is Surface.SPACE else 0.0
 
     def label(self, text: str, position: Floats, colour: Floats, essential: bool = True) -> None:
@@ -50,8 +51,12 @@ class Sketch:
             key = f"{self.place} {'-' * negative}{letter}"
             offset = self.subject.look(row).label_offsets.get(key)
             essential = essential or offset is not None
+            size, clearance = self._lettering
+            ringed = letter != "y" and index in self._ringed
             self.labels.append(
-                Label(text, position, colour, *self._lettering, None, essential, offset, (row, key))
+                Label(
+                    text, position, colour, size, clearance + 2 * ringed, None, essential, offset, (row, key)
+                )
             )
 
     def joins(self, pairs: Indices, width: float, colours: Floats, fog: float, head: float = 0.0) -> Segments:

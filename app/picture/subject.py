@@ -65,7 +65,7 @@ class Subject:
 
     @cached_property
     def grouped(self) -> tuple[Colouring, Indices]:
-        """What the colours stand for, and each solved point's group. Components stand in for what is missing."""
+        """What the colours stand for, and each point's group. Components stand in for what is missing."""
         assert self.study is not None
         colouring = self.scene.grouping.colouring
         if colouring is Colouring.CLASSES and self.scene.truth is not None:

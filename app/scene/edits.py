@@ -21,7 +21,7 @@ def added(scene: Scene, positions: Floats) -> Scene:
     count = len(scene.points)
     points = np.concatenate([scene.points, positions + 0.0])
     layout = None if scene.layout is None else _layout_with(scene, positions)
-    return selected(_renumbered(scene, points, np.arange(count), layout), tuple(range(count, len(points))))
+    return selected(renumbered(scene, points, np.arange(count), layout), tuple(range(count, len(points))))
 
 
 def _layout_with(scene: Scene, positions: Floats) -> Floats | None:
@@ -39,10 +39,10 @@ def removed(scene: Scene, rows: Indices) -> Scene:
     layout = None if scene.layout is None or not len(points) else np.delete(scene.layout, rows, axis=0)
     places = np.full(len(scene.points), -1)
     places[np.delete(np.arange(len(places)), rows)] = np.arange(len(points))
-    return _renumbered(scene, points, places, layout)
+    return renumbered(scene, points, places, layout)
 
 
-def _renumbered(scene: Scene, points: Floats, places: Indices, layout: Floats | None) -> Scene:
+def renumbered(scene: Scene, points: Floats, places: Indices, layout: Floats | None) -> Scene:
     """With other points, where old row i has become `places[i]`, or has gone if that is −1."""
 
     def signed(indices: tuple[int, ...]) -> tuple[int, ...]:
@@ -119,3 +119,6 @@ def with_label_offset(scene: Scene, row: int, key: str, offset: tuple[float, flo
     return restyled(
         scene, [row], lambda look: replace(look, label_offsets=look.label_offsets | {key: offset})
     )
+
+
+_renumbered = renumbered

@@ -67,7 +67,7 @@ def _rasterised(lettering: Lettering, pixel_size: float) -> _Pixels:
     extent = np.ceil((lettering.high - lettering.low) * pixel_size) + 2 * border
     width, height = np.minimum(extent, ATLAS_SIZE).astype(int).tolist()
     corner = np.array([lettering.low[0], lettering.high[1]])
-    outline = _outline(
+    outline = outline_path(
         ((lettering.vertices - corner) * (pixel_size, -pixel_size) + border).tolist(), lettering.codes
     )
     channels = []
@@ -83,7 +83,7 @@ def _rasterised(lettering: Lettering, pixel_size: float) -> _Pixels:
     return np.stack(channels, axis=2)
 
 
-def _outline(vertices: list[list[float]], codes: list[int]) -> QPainterPath:
+def outline_path(vertices: list[list[float]], codes: list[int]) -> QPainterPath:
     path = QPainterPath()
     path.setFillRule(Qt.FillRule.WindingFill)
     steps = zip((QPointF(x, y) for x, y in vertices), codes, strict=True)

@@ -198,7 +198,8 @@ def _report(found: "Clustering", scene: Scene) -> str:
         return f"<b>{headline}.</b> {steps}"
     labels, members = np.unique(scene.truth, return_index=True)
     classes = [
-        f"Class {html.escape(scene.class_of(row))}: {'one point' if np.isnan(value) else number_text(value, 2)}"
+        f"Class {html.escape(scene.class_of(row))}: "
+        + ("one point" if np.isnan(value) else number_text(value, 2))
         + ", so it is <b>split</b>" * bool(value == 0)
         for row, value in zip(
             members[labels != UNLABELLED][:_MOST_CLASSES], found.class_connectivity, strict=False

@@ -15,15 +15,27 @@ from .worker import Worker, explanation
 _DELAY_MS = 150
 
 
-def _folder() -> Path:
+def recovery_folder() -> Path:
     data = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.GenericDataLocation)
     return Path(data) / "conescope" / "recovery"
 
 
-def _lock_for(copy: Path) -> QLockFile:
+def lock_for(copy: Path) -> QLockFile:
     lock = QLockFile(str(copy.with_suffix(".lock")))
     lock.setStaleLockTime(0)  # a lock lasts as long as its process, however old it is
     return lock
+
+
+def abandoned_copies(suffix: str) -> list[Path]:
+    """The copies left by windows that died, newest first."""
+    found = []
+    for copy in recovery_folder().glob(f"[!.]*{suffix}"):
+        lock = lock_for(copy)
+        if lock.tryLock(0):
+            with suppress(FileNotFoundError):
+                found.append((copy.stat().st_mtime, copy))
+            lock.unlock()
+    return [copy for _, copy in sorted(found, reverse=True)]
 
 
 class Recovery(QObject):
@@ -32,8 +44,8 @@ class Recovery(QObject):
     def __init__(self, parent: QObject, session: Session) -> None:
         super().__init__(parent)
         self.session = session
-        self._copy = _folder() / f"{uuid.uuid4().hex}{SCENE_SUFFIX}"
-        self._lock = _lock_for(self._copy)
+        self._copy = recovery_folder() / f"{uuid.uuid4().hex}{SCENE_SUFFIX}"
+        self._lock = lock_for(self._copy)
         self._worker = Worker(self)
         self._timer = QTimer(self, singleShot=True, interval=_DELAY_MS)
         self._timer.timeout.connect(self._keep)
@@ -41,15 +53,7 @@ class Recovery(QObject):
         session.scene_changed.connect(self._schedule)
 
     def abandoned(self) -> list[Path]:
-        """The copies left by windows that died, newest first."""
-        found = []
-        for copy in _folder().glob(f"[!.]*{SCENE_SUFFIX}"):
-            lock = _lock_for(copy)
-            if lock.tryLock(0):
-                with suppress(FileNotFoundError):
-                    found.append((copy.stat().st_mtime, copy))
-                lock.unlock()
-        return [copy for _, copy in sorted(found, reverse=True)]
+        return abandoned_copies(SCENE_SUFFIX)
 
     def adopt(self, copy: Path) -> Scene:
         """The scene in an abandoned copy, which becomes this window's own."""

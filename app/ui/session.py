@@ -71,6 +71,8 @@ class Session(QObject):
     @property
     def modified(self) -> bool:
         """Whether closing would lose work. Layers, methods and rings count only once there is a file."""
+        if self.scene.stage and self.path is None:  # a lesson's step is there to be played with
+            return False
         if self._saved is None:
             return True
         saved = self._saved
