@@ -9,12 +9,11 @@ from typing import Any
 from ..scene.document import Scene
 from ..scene.sources import open_source
 from ..scene.tables.reading import COLUMNS, NO_LABELS, ROWS, AmbiguousFile, Reading
-
-_SOURCE_HELP = "a scene file, a points file or a preset's name"
+from . import SOURCE_HELP
 
 
 def add_source_arguments(parser: ArgumentParser, optional: bool = False) -> None:
-    parser.add_argument("source", nargs="?" if optional else None, metavar="SOURCE", help=_SOURCE_HELP)
+    parser.add_argument("source", nargs="?" if optional else None, metavar="SOURCE", help=SOURCE_HELP)
     add = parser.add_argument_group(
         "reading a points file", "A COLUMN is a name, or a number counted from 1."
     ).add_argument
@@ -28,21 +27,20 @@ def add_source_arguments(parser: ArgumentParser, optional: bool = False) -> None
     add("--decimal-comma", action="store_true", help="1,234 is less than 2")
 
 
-def reading_from(arguments: Namespace) -> Reading:
-    given = {each.name: getattr(arguments, each.name) for each in fields(Reading)}
-    return Reading(**given | {"keep": tuple(arguments.keep), "skip": tuple(arguments.skip)})
+def reading_options(arguments: Namespace) -> dict[str, Any]:
+    return {each.name: getattr(arguments, each.name) for each in fields(Reading)}
 
 
 def other_options(arguments: Namespace) -> dict[str, Any]:
     """The arguments that are not about SOURCE."""
-    ours = {"source", *(each.name for each in fields(Reading))}
+    ours = {"source", *reading_options(arguments)}
     return {name: value for name, value in vars(arguments).items() if name not in ours}
 
 
 def scene_from(arguments: Namespace) -> Scene:
     """Says on standard error how a points file was read: on a terminal, and anywhere if that took a guess."""
     try:
-        scene, data = open_source(arguments.source, reading_from(arguments))
+        scene, data = open_source(arguments.source, Reading(**reading_options(arguments)))
     except AmbiguousFile as error:
         raise ValueError(error.worded(_option)) from error
     if data and (data.guessed or sys.stderr.isatty()):

@@ -4,7 +4,7 @@ from argparse import Action, ArgumentParser, Namespace
 from typing import Any
 
 from ..ui.preflight import WindowUnavailable
-from . import SOURCE_HELP
+from .source import add_source_arguments, reading_options
 
 
 class _Version(Action):
@@ -16,7 +16,7 @@ class _Version(Action):
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("source", nargs="?", metavar="SOURCE", help=f"{SOURCE_HELP}, to open in the window")
+    add_source_arguments(parser, optional=True)
     parser.add_argument("--version", action=_Version, nargs=0, help="print the version")
 
 
@@ -24,6 +24,6 @@ def run(arguments: Namespace) -> None:
     from ..ui.launch import show
 
     try:
-        show(arguments.source)
+        show(arguments.source, **reading_options(arguments))
     except WindowUnavailable as error:
         raise ValueError(str(error)) from error

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any, Self
 
 from ...geometry.arrays import Floats
-from .tables.array_files import read_mat, read_npy, read_npz
+from .tables.binary_files import read_mat, read_npy, read_npz, read_sheets
 from .tables.columns import from_table
-from .tables.reading import AmbiguousFile, Dataset, Reading, check_size, listed
-from .tables.sheets import read_sheets
-from .tables.text import split_table
+from .tables.isolated import check_size
+from .tables.reading import AmbiguousFile, Dataset, Reading, listed
+from .tables.text import Table, split_table
 from .tables.variables import Variables, from_variables
 
 _ARRAY_READERS = {".npy": read_npy, ".npz": read_npz, ".mat": read_mat}
@@ -57,9 +57,11 @@ class Contents:
             if not self.tables:
                 matlab = self.path is not None and self.path.suffix.lower() == ".mat"
                 return from_variables(self.variables, reading, matlab)
-            sheet = self._sheet(reading.variable)
-            table = split_table(self.tables[sheet], reading, "\t" if sheet else None)
-            return replace(from_table(table), variable=sheet)
+            return replace(from_table(self.table(reading)), variable=self._sheet(reading.variable))
+
+    def table(self, reading: Reading) -> Table:
+        sheet = self._sheet(reading.variable)
+        return split_table(self.tables[sheet], reading, "\t" if sheet else None)
 
     def _sheet(self, wanted: str | None) -> str:
         if wanted is None and len(self.tables) > 1:
@@ -109,8 +111,8 @@ def read_data(
         points_in=points_in,
         variable=variable,
         labels=labels,
-        keep=(keep,) if isinstance(keep, str | int) else tuple(keep),
-        skip=(skip,) if isinstance(skip, str | int) else tuple(skip),
+        keep=keep,
+        skip=skip,
         header=header,
         decimal_comma=decimal_comma,
     )

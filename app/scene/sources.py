@@ -42,6 +42,12 @@ def holds_points(source: str | os.PathLike[str]) -> bool:
     return not is_scene_file(path) and path.suffix.lower() not in FIGURE_SUFFIXES
 
 
+def contents_of(path: Path) -> Contents:
+    if not path.suffix and not os.path.exists(path):
+        raise ValueError(f"There is no file or preset called {path}. `conescope presets` lists the presets.")
+    return Contents.of_file(path)
+
+
 def load_source(source: str | os.PathLike[str]) -> Scene:
     """The scene in a scene file, a points file or a figure, or the preset of that name."""
     return open_source(source, Reading())[0]
@@ -51,11 +57,7 @@ def open_source(source: str | os.PathLike[str], reading: Reading) -> tuple[Scene
     """The source's scene and, for a points file, how it was read."""
     path = Path(source)
     if holds_points(source):
-        if not path.suffix and not os.path.exists(path):
-            raise ValueError(
-                f"There is no file or preset called {source}. `conescope presets` lists the presets."
-            )
-        data = Contents.of_file(path).read(reading)
+        data = contents_of(path).read(reading)
         return data.scene(path.stem), data
     if reading != Reading():
         raise ValueError(f"{source} is a scene, so the options for reading a points file do not apply.")

@@ -1,20 +1,27 @@
 """Opening, saving and replacing the scene, never at the cost of unsaved work."""
 
+from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
 
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from ..scene.document import Scene
 from ..scene.embedded import FIGURE_SUFFIXES
-from ..scene.points_file import POINT_SUFFIXES
+from ..scene.history import History
+from ..scene.opening import Opening, try_reading
+from ..scene.points_file import POINT_SUFFIXES, Contents
 from ..scene.scene_file import SCENE_SUFFIX, save_scene
-from ..scene.sources import is_scene_file, load_source
+from ..scene.sources import holds_points, is_scene_file, load_source
+from ..scene.tables.reading import Dataset, Reading
+from .import_dialog import ImportDialog
 from .recovery import Recovery
 from .session import Session
 from .widgets import complain, message_box
 from .worker import Worker, explanation
 
+_Result = TypeVar("_Result")
 _Button = QMessageBox.StandardButton
 
 
@@ -24,6 +31,12 @@ class Documents(QObject):
         self.window, self.session = window, session
         self.recovery = Recovery(self, session)
         self.reader = Worker(self)
+        self._opened: tuple[Opening, History] | None = None
+
+    @property
+    def opening(self) -> Opening | None:
+        """How the scene was read, if it came from a points file or was pasted."""
+        return self._opened[0] if self._opened and self._opened[1] is self.session.history else None
 
     @property
     def name(self) -> str:
@@ -45,15 +58,57 @@ class Documents(QObject):
             self.session.load(scene, path)
 
     def open(self, path: Path) -> None:
+        if holds_points(path):
+            self.read(lambda: Contents.of_file(path), path.name, self.use)
+        else:
+            kept = path if is_scene_file(path) else None
+            self._fetch(lambda: load_source(path), path.name, lambda scene: self.start(scene, kept))
+
+    def read(self, source: Callable[[], Contents], name: str, then: Callable[[Opening], None]) -> None:
+        self._fetch(lambda: try_reading(source(), Reading()), name, then)
+
+    def use(self, opening: Opening) -> None:
+        """Open the points, or ask how they are to be read."""
+        if opening.hopeless:
+            complain(self.window, str(opening.problem))
+        elif opening.settled:
+            self._start_points(opening)
+        else:
+            self.ask(opening)
+
+    def ask(self, opening: Opening, add: Callable[[Dataset], None] | None = None) -> None:
+        ImportDialog(self.window, opening, self._start_points, add, self.session.scene.dimension).open()
+
+    def read_again(self) -> None:
+        if self.opening:
+            self.ask(self.opening)
+
+    def remember(self, opening: Opening) -> None:
+        """Note that the scene now open is this one's."""
+        self._opened = opening, self.session.history
+        self.session.scene_changed.emit()
+        self.session.told.emit("If that is not what was meant: File ▸ Read the points another way.")
+
+    def _start_points(self, opening: Opening) -> None:
+        def start(scene: Scene) -> None:
+            if self.may_discard():
+                self.session.load(scene)
+                self.remember(opening)
+
+        self._fetch(lambda: opening.scene, opening.name, start)
+
+    def _fetch(self, job: Callable[[], _Result], name: str, then: Callable[[_Result], None]) -> None:
+        def ended(action: Callable[[], None]) -> None:
+            self.session.told.emit("")
+            action()
+
         self.reader.cancel()
         self.reader.submit(
-            lambda _: load_source(path),
-            lambda scene: self.start(scene, path if is_scene_file(path) else None),
-            lambda error: complain(self.window, explanation(error)),
+            lambda _: job(),
+            lambda result: ended(lambda: then(result)),
+            lambda error: ended(lambda: complain(self.window, explanation(error))),
         )
-        self.reader.wait(0.2)
-        if self.reader.busy:
-            self.session.told.emit(f"Reading {path.name}…")
+        self.session.told.emit(f"Reading {name}…")
 
     def choose_and_open(self) -> None:
         patterns = " ".join(f"*{suffix}" for suffix in (SCENE_SUFFIX, *POINT_SUFFIXES, *FIGURE_SUFFIXES))

@@ -4,7 +4,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 from conescope.app.scene.points_file import POINT_SUFFIXES, Contents, read_points
-from conescope.app.scene.tables.reading import MAX_MEGABYTES, Reading
+from conescope.app.scene.tables.isolated import MAX_MEGABYTES
+from conescope.app.scene.tables.reading import Reading
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays

@@ -79,7 +79,12 @@ class _Columns:
         if sorted(names[column] for column in kept) == list(_XYZ[: len(kept)]):
             kept.sort(key=names.__getitem__)
         texts = {column: self.table.column(column) for column in self.aside if self._may_be_told(column)}
-        data = Dataset(points=self._coordinates(kept))
+        tracks = [f"{axis}{frame + 1}" for frame in range(max(2, len(kept) // 2)) for axis in "xy"]
+        data = Dataset(
+            points=self._coordinates(kept),
+            trajectories=[names[column].replace(" ", "") for column in kept] == tracks,
+            coordinates=frozenset(kept),
+        )
         named = [
             column for column in texts if column != self.labels and self._holds_names(column, texts[column])
         ]
@@ -111,7 +116,9 @@ class _Columns:
         coordinates = [row for row, head in enumerate(heads) if row not in rows and not is_aside(head)]
         if not coordinates:
             raise table.fault(table.start, None, "No row holds coordinates.")
-        data = Dataset(points=values[coordinates].T.copy(), points_in=COLUMNS)
+        data = Dataset(
+            points=values[coordinates].T.copy(), points_in=COLUMNS, coordinates=frozenset(self.kept)
+        )
         if rows and (labels := as_labels(list(map(str, values[rows[0]].tolist())))):
             data = replace(data, truth=labels[0], classes=labels[1], labels=f"row {rows[0] + 1}")
         header = [table.names[column] for column in self.kept if column < len(table.names)]

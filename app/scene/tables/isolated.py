@@ -1,39 +1,98 @@
-"""Compiled readers, each in a process of its own: a damaged file can crash them or keep them busy for ever."""
+"""Compiled readers, each in a process of its own: a damaged file can crash them or make them hang."""
 
+import faulthandler
+import importlib
 import os
+import pickle
+import signal
 import subprocess
 import sys
+import threading
+import warnings
+from contextlib import suppress
 from pathlib import Path
+from typing import IO, Any
 
-from .reading import MAX_BYTES, check_size
+MAX_MEGABYTES = 200
+MAX_BYTES = MAX_MEGABYTES * 10**6
 
-_TOO_LARGE = 3  # a script's exit status
-_SECONDS = 15
+_MEMORY = 10 * MAX_BYTES
+_SECONDS = 10
 _SECONDS_A_MEGABYTE = 2
 
 
-def run_script(script: str, file: Path) -> bytes:
-    """What a script in this folder prints, given the file and the most bytes that it may unpack."""
-    command = [
-        sys.executable,
-        "-P",
-        str(Path(__file__).with_name(script)),
-        os.path.abspath(file),
-        str(MAX_BYTES),
-    ]
-    settings = {"PYTHONPATH": os.pathsep.join(filter(None, sys.path)), "HDF5_PLUGIN_PRELOAD": "::"}
+class TooLargeError(ValueError):
+    """A file that is past a limit, though it may be sound."""
+
+
+def check_size(size: int, what: str = "This") -> None:
+    if size > MAX_BYTES:
+        raise TooLargeError(f"{what} is larger than the limit of {MAX_MEGABYTES} MB. Use fewer points.")
+
+
+def read_isolated(reader: str, file: Path) -> Any:
+    """What `read(file)` gives in the module of that name, in this folder, or a ValueError."""
+    module = f"{__package__}.{reader}"
+    seconds = _SECONDS + _SECONDS_A_MEGABYTE * file.stat().st_size // 10**6
+    # A fork saves starting Python and scipy again, but is safe only here.
+    start = _forked if sys.platform == "linux" and threading.active_count() == 1 else _spawned
     try:
-        done = subprocess.run(
-            command,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            env=os.environ | settings,
-            timeout=_SECONDS + _SECONDS_A_MEGABYTE * file.stat().st_size / 10**6,
-        )
-    except subprocess.TimeoutExpired as error:
-        raise ValueError("its reader did not finish") from error
-    if done.returncode == _TOO_LARGE:
-        check_size(MAX_BYTES + 1, "Unpacked, this")
-    if done.returncode:
-        raise ValueError(done.stderr.decode(errors="replace"))
-    return done.stdout
+        # The child has pickled its own result: no pickle in the user's file is ever loaded.
+        result = pickle.loads(start(module, file, seconds))
+    except (EOFError, pickle.UnpicklingError, subprocess.TimeoutExpired) as error:
+        raise ValueError("its reader crashed or did not finish") from error
+    if isinstance(result, ValueError):
+        raise result
+    return result
+
+
+def _forked(module: str, file: Path, seconds: int) -> bytes:
+    importlib.import_module(module)
+    source, sink = os.pipe()
+    if not (child := os.fork()):
+        try:
+            os.close(source)
+            faulthandler.disable()
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
+            signal.signal(signal.SIGALRM, signal.SIG_DFL)
+            signal.alarm(seconds)
+            _answer(module, file, os.fdopen(sink, "wb"))
+        finally:
+            os._exit(0)
+    os.close(sink)
+    try:
+        with os.fdopen(source, "rb") as pipe:
+            return pipe.read()
+    finally:
+        with suppress(OSError):
+            os.kill(child, signal.SIGKILL)
+            os.waitpid(child, 0)
+
+
+def _spawned(module: str, file: Path, seconds: int) -> bytes:
+    program = f"import sys, {__name__} as m; m._answer(sys.argv[1], m.Path(sys.argv[2]), sys.stdout.buffer)"
+    return subprocess.run(
+        [sys.executable, "-P", "-c", program, module, file],
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+        timeout=seconds,
+    ).stdout
+
+
+def _answer(module: str, file: Path, output: IO[bytes]) -> None:
+    read = importlib.import_module(module).read
+    if sys.platform == "linux":  # a few bytes can ask for any amount of memory
+        import resource
+
+        used = int(Path("/proc/self/statm").read_text().split()[5]) * resource.getpagesize()
+        with suppress(ValueError):  # the user's own limit is lower
+            resource.setrlimit(resource.RLIMIT_DATA, (used + _MEMORY,) * 2)
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            result = read(file)
+    except Exception as error:
+        result = error if isinstance(error, TooLargeError) else ValueError(repr(error))
+    pickle.dump(result, output, protocol=5)
+    output.flush()

@@ -1,12 +1,14 @@
 """True labels as whole numbers, however the file writes them."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ....geometry.arrays import Indices
 from ..document import LONGEST_NAME, UNLABELLED
-from .text import MISSING, NUMBER
+from .text import MISSING, NUMBER, as_float
 
 Labels = tuple[Indices, tuple[str, ...]]  # a number for each point, and the classes' names if they have any
 
@@ -18,7 +20,7 @@ def as_labels(cells: Sequence[str]) -> Labels | None:
         return None
     codes, classes = {cell: code for code, cell in enumerate(distinct)}, as_names(distinct)
     if all(map(NUMBER.fullmatch, distinct)):
-        values = {cell: float(cell.replace(",", ".")) for cell in distinct}
+        values = {cell: as_float(cell) for cell in distinct}
         if not all(value.is_integer() for value in values.values()):
             return None
         used = sorted(set(values.values()))
@@ -35,6 +37,16 @@ def as_labels(cells: Sequence[str]) -> Labels | None:
 def as_names(cells: Sequence[str]) -> tuple[str, ...]:
     """Each on one printable line, of a length that a picture can show."""
     return tuple(
-        cell if cell.isprintable() else "".join(each if each.isprintable() else " " for each in cell)
+        (
+            cell if cell.isprintable() else "".join(each if each.isprintable() else " " for each in cell)
+        ).strip()
         for cell in (cell[:LONGEST_NAME] for cell in cells)
     )
+
+
+def cells_of(vector: NDArray[Any]) -> list[str]:
+    if vector.dtype.kind == "S":
+        return [cell.decode(errors="replace").strip() for cell in vector.tolist()]
+    return [
+        str(cell).strip() for cell in (vector.astype(int) if vector.dtype.kind == "b" else vector).tolist()
+    ]

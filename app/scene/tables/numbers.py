@@ -10,11 +10,11 @@ import numpy as np
 
 from ....geometry.arrays import Floats
 from .reading import AmbiguousFile
-from .text import MISSING, NUMBER, WHITESPACE, Table, filled_width
+from .text import MISSING, NUMBER, WHITESPACE, Table, as_float, filled_width
 
 # Only a block that numpy cannot read is read cell by cell, so a fault late in a file is found quickly.
 _BLOCK_ROWS = 4096
-_MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+_MAYBE_THOUSANDS = re.compile(r"[-−+]?[1-9]\d{0,2},\d{3}")
 _SPLIT_DECIMAL = re.compile(r"0\d+")
 
 
@@ -111,7 +111,7 @@ def _read_row(table: Table, row: int, layout: _Layout) -> list[float]:
     for column in layout.columns:
         if problem := _problem(cells[column], layout.decimal_comma):
             raise table.fault(row, column, problem)
-    return [float(cells[column].replace(",", ".")) for column in layout.columns]
+    return [as_float(cells[column]) for column in layout.columns]
 
 
 def _problem(cell: str, comma: bool) -> str | None:
@@ -131,6 +131,6 @@ def _problem(cell: str, comma: bool) -> str | None:
             f"The {'point' if comma else 'comma'} in {shown} could mark decimals or thousands. "
             "Write every number with a decimal point and no thousands separator."
         )
-    if math.isinf(float(cell.replace(",", "."))):
+    if math.isinf(as_float(cell)):
         return f"{shown} is too large for a 64-bit float."
     return None

@@ -1,7 +1,7 @@
 """Whether the points of a bare matrix are its rows or its columns."""
 
 from ..wording import counted
-from .reading import COLUMNS, ROWS, AmbiguousFile
+from .reading import COLUMNS, ROWS, AmbiguousFile, size_text
 
 _DRAWN_DIMENSIONS = 4
 # A longer side may well count the pixels of a few images.
@@ -11,7 +11,7 @@ _PLAIN_DIMENSIONS = 100
 def orientation(shape: tuple[int, ...], matlab: bool = False) -> tuple[str, bool]:
     """ROWS or COLUMNS, and whether that is a guess which the user should be told of.
 
-    Tables and numpy hold points in rows by custom. MATLAB's users are divided, so there only the shape counts.
+    Tables and numpy hold points in rows by custom. MATLAB's users are divided, so only the shape counts.
     """
     rows, columns = shape
     if columns <= min(rows, _DRAWN_DIMENSIONS) and not (matlab and rows == columns):
@@ -25,9 +25,7 @@ def orientation(shape: tuple[int, ...], matlab: bool = False) -> tuple[str, bool
         f"The numbers stand in {counted(rows, 'row')} and {counted(columns, 'column')}, "
         "and either could be the points.",
         {
-            f"{counted(count, 'point')} in {counted(dimension, 'dimension')}, one a {way[:-1]}": {
-                "points_in": way
-            }
+            f"{size_text(count, dimension)}, one a {way[:-1]}": {"points_in": way}
             for way, (count, dimension) in ((ROWS, (rows, columns)), (COLUMNS, (columns, rows)))
         },
     )

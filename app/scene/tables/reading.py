@@ -1,6 +1,6 @@
 """How a file is to be read, what comes of it, and the question that is asked where it is ambiguous."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,11 +10,9 @@ from ..wording import counted
 
 ROWS, COLUMNS = "rows", "columns"
 NO_LABELS = "none"
-MAX_MEGABYTES = 200
-MAX_BYTES = MAX_MEGABYTES * 10**6
 MAX_NUMBERS = 25_000_000
 # The variable that marks our own NPZ and MAT files, whose `labels` were computed and are not the truth.
-OWN_MARK = "conescope_version"
+OWN_MARK = "conescope_format"
 
 Answer = dict[str, Any]  # some fields of a Reading
 
@@ -26,14 +24,16 @@ class Reading:
     points_in: str | None = None  # ROWS or COLUMNS
     variable: str | None = None  # or a sheet
     labels: str | None = None  # a variable, a column or NO_LABELS
-    keep: tuple[str, ...] = ()  # columns that are coordinates, whatever they look like
-    skip: tuple[str, ...] = ()  # columns that are not
+    keep: Sequence[str] = ()  # columns that are coordinates, whatever they look like
+    skip: Sequence[str] = ()  # columns that are not
     header: bool | None = None  # whether a first row of numbers names the columns
     decimal_comma: bool = False  # true where 1,234 is known to be less than 2
 
     def __post_init__(self) -> None:
         if self.points_in not in (None, ROWS, COLUMNS):
             raise ValueError(f"points_in must be {ROWS!r} or {COLUMNS!r}, not {self.points_in!r}.")
+        for field, given in (("keep", self.keep), ("skip", self.skip)):
+            object.__setattr__(self, field, (given,) if isinstance(given, str | int) else tuple(given))
         for name in (self.variable, self.labels, *self.keep, *self.skip):
             if not isinstance(name, str | None):
                 raise ValueError(f"Give {name!r} as text: a name, or a number as in messages, such as '1'.")
@@ -53,13 +53,22 @@ class Dataset:
     variable: str = ""
     labels: str = ""  # where the true labels come from
     left_out: tuple[str, ...] = ()
+    coordinates: frozenset[int] = frozenset()  # the columns of a table that were used, from 0
 
     def __str__(self) -> str:
-        count, dimension = self.points.shape
+        return f"{self.size}, {self.origin}"
+
+    @property
+    def size(self) -> str:
+        return size_text(*self.points.shape)
+
+    @property
+    def origin(self) -> str:
         source = f"the {self.points_in}" + f" of {self.variable}" * bool(self.variable)
         if self.trajectories:
-            source = f"the trajectories in {self.variable}, over {counted(dimension // 2, 'frame')}"
-        told = f"{counted(count, 'point')} in {counted(dimension, 'dimension')}, from {source}"
+            where = f" in {self.variable}" * bool(self.variable)
+            source = f"the trajectories{where}, over {counted(self.points.shape[1] // 2, 'frame')}"
+        told = f"from {source}"
         told += " (judging by the shape)" * self.guessed
         told += ", with names" * bool(self.names)
         told += f", with true labels from {self.labels}" * (self.truth is not None)
@@ -76,7 +85,7 @@ class Dataset:
 
 
 class AmbiguousFile(ValueError):  # noqa: N818
-    """A file that can be read in several ways. `answers` maps each, in words, to the options that choose it."""
+    """A file that can be read in several ways. `answers` maps each, in words, to the options for it."""
 
     def __init__(self, question: str, answers: dict[str, Answer]) -> None:
         super().__init__(question, answers)
@@ -93,18 +102,13 @@ class AmbiguousFile(ValueError):  # noqa: N818
         return f"{self.question} Give {listed(ways, '; or ')}."
 
 
-class TooLargeError(ValueError):
-    """A file that is past a limit, though it may be sound."""
+def size_text(count: int, dimension: int) -> str:
+    return f"{counted(count, 'point')} in {counted(dimension, 'dimension')}"
 
 
 def listed(names: Iterable[str], between: str = ", ", most: int = 8) -> str:
     every = list(names)
     return between.join(every[:most]) + f"{between}…" * (len(every) > most)
-
-
-def check_size(size: int, what: str = "This") -> None:
-    if size > MAX_BYTES:
-        raise TooLargeError(f"{what} is larger than the limit of {MAX_MEGABYTES} MB. Use fewer points.")
 
 
 def check_count(count: int) -> None:

@@ -14,7 +14,7 @@ WHITESPACE = " "
 MAX_LINE_LENGTH = 2_000_000
 MAX_TITLE_LINES = 1000
 
-NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
+NUMBER = re.compile(r"[-−+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-−+]?\d+)?")
 # What programs write where a number is missing.
 MISSING = re.compile(r"[-+]?(nan|inf|infinity)|n/?a|null|none|#n/a|#nv|#[a-z/0]+[!?]", re.IGNORECASE)
 # Text that a spreadsheet would take for a formula, or this reader for a number, a comment or a total.
@@ -24,11 +24,11 @@ NEEDS_APOSTROPHE = re.compile(
 
 _SEPARATORS = ("\t", ";", "|", ",", WHITESPACE)
 _SAMPLE_ROWS = 30
-_NUMBERS_RUN_TOGETHER = re.compile(r"[-+.,]?\d[-+\d.eE,;|\s]*")
+_NUMBERS_RUN_TOGETHER = re.compile(r"[-−+.,]?\d[-−+\d.eE,;|\s]*")
 _DECORATED_DECIMAL = re.compile(r"\W*\d+[.,]\d+(?![\d.])")
 _NOT_A_ROW = re.compile(r"""[\s,;:|"=-]*$|\s*"?(```|%|//|#(?!N/A|NV|[A-Z/0]+[!?]|#+[,;\t]))""")
 _COMMENT_MARK = re.compile(r"\s*(#+|%+|//) *")
-_COMMENT_AFTER_ROW = re.compile(r"#(?<=[\d \t][ \t]#)[ a-z].*")
+_COMMENT_AFTER_ROW = re.compile(r"#(?<=[\d \t][ \t]#)[ a-z][^\"\n]*$", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -90,13 +90,18 @@ def split_table(text: str, reading: Reading, separator: str | None = None) -> Ta
     return _with_names(replace(table, start=start), typical)
 
 
+def as_float(cell: str) -> float:
+    """The value of a cell that matches NUMBER."""
+    return float(cell.replace(",", ".").replace("−", "-"))
+
+
 def filled_width(cells: list[str]) -> int:
     """The number of cells, not counting empty ones at the end."""
     return next((width for width in range(len(cells), 0, -1) if cells[width - 1]), 0)
 
 
 def _lines(text: str) -> list[str]:
-    for written, meant in (("\r\n", "\n"), ("\r", "\n"), ("−", "-"), ("\xa0", " "), ("\ufeff", "")):
+    for written, meant in (("\r\n", "\n"), ("\r", "\n"), ("\xa0", " "), ("\ufeff", "")):
         if written[0] in text:
             text = text.replace(written, meant)
     return _COMMENT_AFTER_ROW.sub("", text).split("\n")
@@ -122,6 +127,10 @@ def _numbers(cells: list[str]) -> list[int]:
 
 def _separator(rows: list[str]) -> str:
     """The first separator that cuts numbers out of most rows, and leaves fewest stuck together."""
+    for separator in _SEPARATORS[:-1]:
+        names = _split(rows[0][:2000], separator)
+        if len(names) > 1 and all(name.isidentifier() and _is_familiar(name) for name in names[:20]):
+            return separator  # a plain header shows it, whatever the names below contain
     sample = [rows[row][:2000] for row in _spread(0, len(rows)) if re.search(r"\d", rows[row])]
     sample = sample[len(sample) // 2 :]  # titles are at the top
 
@@ -189,8 +198,7 @@ def _is_numbered_header(table: Table, row: int, typical: list[str]) -> bool:
     cells = cells[: filled_width(cells)]
     counted = [cell for column, cell in enumerate(cells) if (cell or column) and not is_aside(cell)]
     if len(counted) < 2 or not all(
-        NUMBER.fullmatch(cell) and float(cell.replace(",", ".")) == column
-        for column, cell in enumerate(counted)
+        NUMBER.fullmatch(cell) and as_float(cell) == column for column, cell in enumerate(counted)
     ):
         return False
     below = [table.cells(other) for other in _spread(row + 1, len(table.rows))]

@@ -1,5 +1,6 @@
 """Which of a file's named arrays are the points, their true labels and their names."""
 
+import math
 from dataclasses import replace
 from typing import Any
 
@@ -8,7 +9,8 @@ from numpy.typing import NDArray
 
 from ....geometry.arrays import Floats
 from .column_names import is_name, label_rank, plain_name
-from .labels import Labels, as_labels, as_names
+from .isolated import MAX_BYTES
+from .labels import Labels, as_labels, as_names, cells_of
 from .orientation import orientation
 from .reading import (
     COLUMNS,
@@ -29,6 +31,22 @@ _POINTS_NAMES = ("x", "points", "data", "fea", "features")
 _SHORT_LABEL_NAMES = ("s", "y")  # Hopkins 155's, and scikit-learn's
 
 
+def dense(matrix: Any) -> Array | None:
+    """None if it is too large, as the coefficients of many points are: the points must still open."""
+    if 8 * math.prod(matrix.shape) > MAX_BYTES // 2:
+        return None
+    matrix = matrix.tocsc()
+    matrix.check_format()
+    return np.asarray(matrix.toarray())
+
+
+def strings(cells: list[Any]) -> Array | None:
+    """The texts of a cell array, if it holds nothing else."""
+    if not all(isinstance(cell, np.ndarray) and cell.size <= (cell.dtype.kind == "U") for cell in cells):
+        return None
+    return np.array(["".join(cell.ravel()) for cell in cells], dtype=object)
+
+
 def matrices(variables: Variables) -> dict[str, Array]:
     """The variables that could be points."""
     return {
@@ -43,7 +61,7 @@ def vectors(variables: Variables) -> dict[str, Array]:
     return {
         name: array.ravel()
         for name, array in variables.items()
-        if array is not None and array.dtype.kind in "fiubUSO" and array.size > 1 and _is_vector(array)
+        if array is not None and array.dtype.kind in "fiubUSO" and array.size and _is_vector(array)
     }
 
 
@@ -66,11 +84,13 @@ def from_variables(variables: Variables, reading: Reading, matlab: bool = False)
         way, guessed = (fitting[0], False) if len(fitting) == 1 else orientation(matrix.shape, matlab)
     points = np.array(matrix if way == ROWS else matrix.T, dtype=np.float64, order="C")
     source, (truth, classes) = labelled or ("", (None, ()))
+    if own and source == "truth":
+        truth, classes = _own_truth(others)
     return Dataset(
         points=points,
         truth=truth,
         classes=classes,
-        names=next((as_names(_cells(vector)) for vector in named if len(vector) == len(points)), ()),
+        names=next((as_names(cells_of(vector)) for vector in named if len(vector) == len(points)), ()),
         trajectories=tracked or (own and way == ROWS and "frames" in variables and not points.shape[1] % 2),
         points_in=way,
         guessed=guessed,
@@ -78,6 +98,12 @@ def from_variables(variables: Variables, reading: Reading, matlab: bool = False)
         labels=source,
         left_out=() if own else tuple(_left_out(variables, name, source)),
     )
+
+
+def _own_truth(found: dict[str, Array]) -> Labels:
+    """In our own files the numbers stand as they are."""
+    classes = as_names(cells_of(found["classes"])) if "classes" in found else ()
+    return found["truth"].astype(np.intp), classes
 
 
 def _is_vector(array: Array) -> bool:
@@ -88,7 +114,7 @@ def _count(matrix: Array, way: str) -> int:
     return int(matrix.shape[way == COLUMNS])
 
 
-def _shape(array: Array) -> str:
+def shape_text(array: Array) -> str:
     return "×".join(map(str, array.shape))
 
 
@@ -113,8 +139,8 @@ def _variable(variables: Variables, name: str) -> Array:
     array = variables[name]
     if array is None:
         raise ValueError(
-            f"{name or 'It'} holds objects, such as a table, cells or pickled Python objects, which are never "
-            "loaded. Save it as a plain array of numbers."
+            f"{name or 'It'} holds objects, such as a table, cells or pickled Python objects, which are "
+            "never loaded. Save it as a plain array of numbers."
         )
     return array
 
@@ -132,7 +158,7 @@ def _points_variable(variables: Variables) -> str:
         return next(iter(usual or found))
     raise AmbiguousFile(
         "Several variables could be the points.",
-        {f"{name} ({_shape(array)})": {"variable": name} for name, array in found.items()},
+        {f"{name} ({shape_text(array)})": {"variable": name} for name, array in found.items()},
     )
 
 
@@ -163,29 +189,23 @@ def _trajectories(images: Array) -> Floats:
     return images[:2].transpose(1, 2, 0).reshape(images.shape[1], -1)
 
 
-def _cells(vector: Array) -> list[str]:
-    if vector.dtype.kind == "S":
-        return [cell.decode(errors="replace") for cell in vector.tolist()]
-    return list(map(str, (vector.astype(int) if vector.dtype.kind == "b" else vector).tolist()))
-
-
 def _labels(
     variables: Variables, others: dict[str, Array], reading: Reading, counts: tuple[int, ...] | list[int]
 ) -> tuple[str, Labels] | None:
-    """The variable that holds a true label for each point, where there are as many points as one of `counts`."""
+    """The variable that holds a true label for each point; their number is one of `counts`."""
     if reading.labels == NO_LABELS:
         return None
     if reading.labels:
         array = _variable(variables, reading.labels)
         if not _is_vector(array) or array.size not in counts:
             wanted = " or ".join(f"{count:,}" for count in dict.fromkeys(counts))
-            raise ValueError(f"{reading.labels} is {_shape(array)}, but the points need {wanted} labels.")
-        if (labels := as_labels(_cells(array.ravel()))) is None:
+            raise ValueError(f"{reading.labels} is {shape_text(array)}, but the points need {wanted} labels.")
+        if (labels := as_labels(cells_of(array.ravel()))) is None:
             raise ValueError(f"{reading.labels} holds no labels, which are whole numbers or words.")
         return reading.labels, labels
     ranked: dict[int, dict[str, Labels]] = {}
     for name, vector in others.items():
-        if len(vector) in counts and not is_name(name) and (labels := as_labels(_cells(vector))):
+        if len(vector) in counts and not is_name(name) and (labels := as_labels(cells_of(vector))):
             rank = 1 if _field(name) in _SHORT_LABEL_NAMES else label_rank(_field(name))
             if rank is not None or 2 * len(np.unique(labels[0])) <= len(vector):
                 ranked.setdefault(9 if rank is None else rank, {})[name] = labels
