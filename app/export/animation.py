@@ -10,11 +10,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ...geometry.arrays import lengths
 from ...solver.representations import Progress
 from ..picture.compose import compose
-from ..picture.lens import fitted
-from ..picture.primitives import Surface
+from ..picture.lens import Lens, fitted
 from ..picture.theme import FIGURE_THEMES, hex_code
 from ..scene.atomic import replacing
 from ..scene.document import Scene
@@ -30,10 +28,9 @@ if TYPE_CHECKING:
 
 ANIMATION_DPI = 144.0  # as on the screen
 PIXELS_A_VIEW = 560
+LONGEST_FRAME = 4096  # in pixels
 
 _SURVEY_SHARE = 0.15  # of the time
-_MOST_GIF_PIXELS = 1_000_000_000  # a GIF's frames are all in memory at once
-_MOST_MP4_PIXELS = 4096 * 4096
 
 
 def save_animation(
@@ -53,15 +50,18 @@ def save_animation(
     with replacing(path) as scratch:
         frames = reel.frames()
         first = next(frames)
-        if first.width * first.height > (_MOST_MP4_PIXELS if encoder else _MOST_GIF_PIXELS / len(scenes)):
+        if max(first.size) > LONGEST_FRAME:
             raise ValueError(
-                f"{len(scenes):,} frames of {first.width:,} × {first.height:,} pixels are too much for one "
-                f"{ANIMATION_FORMATS[suffix]}. Make it smaller{'' if encoder else ' or shorter'}."
+                f"Frames of {first.width:,} × {first.height:,} pixels are past the limit of "
+                f"{LONGEST_FRAME:,} a side."
             )
         if encoder:
             _write_mp4(encoder, first, frames, scratch, fps, hex_code(reel.theme.background))
         else:
-            _write_gif(first, frames, scratch, fps, len(scenes))
+            from .gif import write_gif
+
+            with scratch.open("wb") as file:
+                write_gif(file, chain([first], frames), fps)
         reel.progress(1.0)
     return tuple(reel.unprinted)
 
@@ -107,7 +107,7 @@ class _Reel:
         for number, scene in enumerate(self.scenes):
             self.done = start + (stop - start) * number / len(self.scenes)
             self.progress(self.done)
-            study = studied(scene.points, study, lambda _: self.progress(self.done))
+            study = studied(scene, study, lambda _: self.progress(self.done))
             if study is None:
                 raise ValueError("There are no points to draw.")
             if scene.layout is None and layout is not None and len(layout) == len(scene.points):
@@ -131,27 +131,13 @@ class _Reel:
 
 
 def _needed_radius(plate: Plate) -> float:
-    """Of a camera that takes in the picture from every side."""
-    picture = plate.picture
-    reaches = [float(lengths(item.vertices).max(initial=0.0)) for item in picture.items]
-    reach = max(reaches, default=0.0) if plate.view in (View.SPACE, View.GRAPH) else 0.0
-    least = fitted(plate.camera, picture).radius or 1.0
-    return max(
-        least, (1.08 if picture.surface is Surface.SPACE else 1.03) * min(reach, FARTHEST * picture.radius)
-    )
-
-
-def _write_gif(first: "Image", rest: Iterator["Image"], path: Path, fps: float, count: int) -> None:
-    # A GIF counts in hundredths of a second, so the roundings are spread to keep the whole length right.
-    durations = np.diff(np.rint(np.arange(count + 1) * 100 / fps).astype(int)) * 10
-    first.quantize().save(
-        path,
-        "gif",
-        save_all=True,
-        append_images=(frame.quantize() for frame in rest),
-        duration=durations.tolist(),
-        loop=0,
-    )
+    """Of a camera that takes in the whole picture."""
+    picture, camera = plate.picture, fitted(plate.camera, plate.picture)
+    lens = Lens.onto(picture, camera, 2.0, 2.0)
+    if plate.view not in (View.SPACE, View.GRAPH):
+        return camera.radius or 1.0
+    reaches = [np.abs(lens.project(item.vertices)[:, :2] - 1).max(initial=0.0) for item in picture.items]
+    return float(np.clip(1.03 * max(reaches, default=0.0), 1.0, FARTHEST)) * (camera.radius or 1.0)
 
 
 def _ffmpeg() -> str:

@@ -7,6 +7,7 @@ cut for a line's sake. Where two of those meet in the wrong order, a bit of the 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from operator import itemgetter
 
 import numpy as np
 
@@ -71,7 +72,7 @@ def in_depth(items: list[Item], tracer: Tracer, hidden: Hidden) -> Iterator[Mark
     pens = [item for item in items if not isinstance(item, Faces)]
     films = Films.of(batches) if batches else None
     for faces, owners in films.in_order() if films else ():
-        yield from tracer.fills(faces, owners)
+        yield from (mark for _, mark in tracer.fills(faces, owners))
     if not pens:
         return
     wires = _Wires.joined([_wires(pen, number) for number, pen in enumerate(pens)])
@@ -95,13 +96,23 @@ def in_depth(items: list[Item], tracer: Tracer, hidden: Hidden) -> Iterator[Mark
     patches = (
         _patches(lines, spots, sizes, radii) if len(lines.pens) + len(spots.pens) <= _MOST_EXACT else None
     )
-    for part in _by_slabs(lines, spots) if patches is None else _exactly(lines, spots, patches):
-        for start, stop in runs(part.pens):
-            pen, ends, colours = pens[part.pens[start]], part.ends[start:stop], part.colours[start:stop]
-            if isinstance(pen, Markers):
-                yield from tracer.in_order(replace(pen, vertices=ends[:, 0], colours=colours))
-            else:
-                yield from tracer.in_order(replace(pen, ends=ends, colours=colours, dashed=False))
+    ordered = _by_slabs(lines, spots) if patches is None else _exactly(lines, spots, patches)
+    yield from _traced(ordered, pens, tracer)
+
+
+def _traced(wires: _Wires, pens: list[Markers | Segments], tracer: Tracer) -> Iterator[Mark]:
+    """In the wires' order. Each pen traces all of its own at once, which is far quicker than in turns."""
+    placed: list[tuple[int, Mark]] = []
+    for number in np.unique(wires.pens).tolist():
+        places, pen = np.flatnonzero(wires.pens == number), pens[number]
+        ends, colours = wires.ends[places], wires.colours[places]
+        if isinstance(pen, Markers):
+            pen = replace(pen, vertices=ends[:, 0], colours=colours)
+        else:
+            pen = replace(pen, ends=ends, colours=colours, dashed=False)
+        turns = places - np.arange(len(places))
+        placed += [(int(places[first]), mark) for first, mark in tracer.in_order(pen, turns)]
+    return (mark for _, mark in sorted(placed, key=itemgetter(0)))
 
 
 def _wires(item: Markers | Segments, pen: int) -> _Wires:
@@ -205,13 +216,13 @@ def _cross(first: Floats, second: Floats) -> Floats:
     return first[:, 0] * second[:, 1] - first[:, 1] * second[:, 0]
 
 
-def _exactly(lines: _Wires, spots: _Wires, patches: _Wires) -> list[_Wires]:
+def _exactly(lines: _Wires, spots: _Wires, patches: _Wires) -> _Wires:
     """Spots and patches are small, so their middles put them in order."""
     small = _Wires.joined([spots, patches[patches.colours[:, 3] == 1]])
-    return [lines, small[np.argsort(small.middles[:, 2], kind="stable")]]
+    return _Wires.joined([lines, small[np.argsort(small.middles[:, 2], kind="stable")]])
 
 
-def _by_slabs(lines: _Wires, spots: _Wires) -> list[_Wires]:
+def _by_slabs(lines: _Wires, spots: _Wires) -> _Wires:
     nearness = np.concatenate([lines.ends[..., 2].ravel(), spots.middles[:, 2]])
     low, thickness = nearness.min(), max(np.ptp(nearness), 1e-9) / _SLABS
     start, stop = (lines.ends[..., 2].T - low) / thickness
@@ -225,4 +236,4 @@ def _by_slabs(lines: _Wires, spots: _Wires) -> list[_Wires]:
     wires = _Wires.joined([lines.pieces(rows, entry, leaving), spots])
     wires = replace(wires, colours=np.rint(wires.colours * 85) / 85)
     turns = np.concatenate([2 * slabs, 2 * ((spots.middles[:, 2] - low) // thickness) + 1])
-    return [wires[np.lexsort((colour_keys(wires.colours), wires.pens, turns))]]
+    return wires[np.lexsort((colour_keys(wires.colours), wires.pens, turns))]

@@ -23,6 +23,7 @@ _CURVE_STEP = 0.6  # radians: a cubic follows an arc of this length to a million
 _LARGEST_CURVED = 4000.0  # the radius, in points, of a globe that is magnified too far for its arcs to bend
 _AXES_MARGIN = 10.0
 _FITTING_ROUNDS = 16
+_MOST_LABEL_TESTS = 100_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,10 +45,11 @@ def shows_all(picture: Picture, camera: Camera) -> bool:
     return camera.radius is None or (not any(camera.centre) and camera.radius >= picture.radius)
 
 
-def as_seen(picture: Picture, camera: Camera, width: float, height: float) -> Framing:
-    """What a view of this size shows."""
+def as_seen(picture: Picture, camera: Camera, width: float, height: float, moving: bool = False) -> Framing:
+    """What a view of this size shows. Labels that dodged `moving` lines would flicker."""
     lens = Lens.onto(picture, camera, width, height)
-    return Framing(lens, lens.page, placed_labels(picture, lens), whole=False)
+    labels = placed_labels(picture, lens) if moving else _labels(picture, lens, lens.page)
+    return Framing(lens, lens.page, labels, whole=False)
 
 
 def framed(picture: Picture, camera: Camera, width: float, height: float, largest: float = np.inf) -> Framing:
@@ -65,7 +67,7 @@ def framed(picture: Picture, camera: Camera, width: float, height: float, larges
     room, side = np.array([width, height]) - 2 * margin, min(width, height, largest)
     for attempt in range(_FITTING_ROUNDS):
         lens = Lens.onto(picture, replace(camera, radius=None), side, side)
-        labels = placed_labels(bounded, lens, within=_EVERYWHERE)
+        labels = _labels(bounded, lens, _EVERYWHERE)
         low, high = _extent(bounded, lens, labels, endless)
         growth = float((room / np.maximum(high - low, side / 4)).min())
         if growth >= 1 and (growth < 1.004 or attempt > 3 or side >= largest):
@@ -80,6 +82,15 @@ def framed(picture: Picture, camera: Camera, width: float, height: float, larges
     width, height = np.clip(high - low + 2 * margin, min(width, height) / 3, (width, height)).tolist()
     centred = lens.panned((lens.width - low - high) / 2)
     return as_seen(picture, replace(centred, radius=min(width, height) / 2 / lens.scale), width, height)
+
+
+def _labels(picture: Picture, lens: Lens, room: Box) -> list[PlacedLabel]:
+    """A figure has the time, which a drag has not, to keep its labels off the lines too."""
+    affordable = 0 < len(picture.labels) * sum(map(len, picture.items)) <= _MOST_LABEL_TESTS
+    items = on_page(picture, lens, room, 1.0, whole_faces=True) if affordable else []
+    return placed_labels(
+        picture, lens, within=room, lines=[item for item in items if isinstance(item, Segments)]
+    )
 
 
 def _runs_to_infinity(picture: Picture) -> bool:

@@ -17,7 +17,7 @@ from ..scene.document import MOST_PANELS, Scene
 from ..scene.embedded import FIGURE_SUFFIXES, embeddable
 from ..scene.study import Study, studied
 from ..scene.style import LONGEST_LABEL
-from ..scene.viewpoint import Camera, View, views_for
+from ..scene.viewpoint import Camera, View
 from .drawing import Framing, as_seen, drawn, framed, shows_all, with_hidden
 from .marks import Layer, Page, colour_of
 from .prose import paragraph
@@ -53,9 +53,11 @@ class Figure:
 def with_views(scene: Scene, views: Sequence[View], captions: Sequence[str] = ()) -> Scene:
     """The scene whose figure is these views; or its own panels, or its first view, if none is given."""
     for view in views:
-        if view not in views_for(scene.dimension):
-            possible = ", ".join(views_for(scene.dimension))
-            raise ValueError(f"Points in {scene.dimension}D have no {view} view. Choose from {possible}.")
+        if view not in scene.possible_views:
+            possible = ", ".join(scene.possible_views)
+            raise ValueError(
+                f"These points in {scene.dimension}D have no {view} view. Choose from {possible}."
+            )
     if len(views) > MOST_PANELS:
         raise ValueError(f"A figure has at most {MOST_PANELS} panels.")
     panels = tuple(map(scene.as_panel, views)) or scene.panels or (scene.as_panel(scene.views[0]),)
@@ -75,10 +77,11 @@ def plates(
     """`studies` are used where they fit a panel's points, and new ones are added to them."""
     made = []
     for panel, view, caption in scene.figure_panels() or [(scene, scene.views[0], "")]:
-        study = next((each for each in studies if np.array_equal(each.solution.points, panel.points)), None)
-        if study is None:
-            if (study := studied(panel.points, studies[-1] if studies else None, progress)) is None:
-                raise ValueError("There are no points to draw.")
+        alike = [each for each in studies if each.solution.form == panel.form]
+        same = [each for each in alike if np.array_equal(each.solution.points, panel.points)]
+        if (study := studied(panel, next(reversed(same or alike), None), progress)) is None:
+            raise ValueError("There are no points to draw.")
+        if not same:
             studies.append(study)
         picture = compose(panel, study, FIGURE_THEMES[settings.theme], [view]).pictures[view]
         made.append(Plate(with_hidden(picture, settings.hidden), panel.camera(view), view, caption))
@@ -163,7 +166,7 @@ def _framings(
         if not steady and shows_all(plate.picture, plate.camera):
             return framed(plate.picture, plate.camera, width, height or _TALLEST * width, largest)
         squash = 0.55 if plate.picture.surface is Surface.MAP and aspect == 1 else aspect
-        return as_seen(plate.picture, plate.camera, width, height or squash * width)
+        return as_seen(plate.picture, plate.camera, width, height or squash * width, steady)
 
     framings = [frame(plate) for plate in made]
     kinds = [(plate.view, plate.picture.surface, plate.picture.radius) for plate in made]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
-from typing import Any, TypeVar, get_type_hints
+from typing import Any, TypeAlias, TypeVar, get_type_hints
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,23 +14,29 @@ from ...solver.representations import Progress
 from ...solver.solution import Solution
 from ...solver.validation import as_points
 from ..scene.document import Panel, Scene
-from ..scene.sources import load_source
+from ..scene.method import first_look
+from ..scene.sources import holds_points, load_source, spare_source
 from ..scene.study import Study
 from ..scene.style import Layer, Style
-from ..scene.viewpoint import Camera, View, views_for
+from ..scene.tables.reading import Dataset
+from ..scene.viewpoint import Camera, View
 from .animation import ANIMATION_DPI, save_animation
 from .depth import Hidden
 from .figure import save_figure, with_views
+from .likeness import drawn_like
 from .motions import DEFAULT_DELTAS, DEFAULT_FPS, DEFAULT_SECONDS, Motion, moving
 from .settings import ANIMATION_FORMATS, DEFAULT_DPI, FORMATS, Settings, suffix_of
+
+Source: TypeAlias = ArrayLike | Solution | Dataset | Scene | str | os.PathLike[str]
 
 _Choice = TypeVar("_Choice", bound=StrEnum)
 
 
 def render(
-    source: ArrayLike | Solution | str | os.PathLike[str],
+    source: Source,
     path: str | os.PathLike[str],
     *,
+    like: Scene | str | os.PathLike[str] | None = None,
     view: str | Sequence[str] = (),
     caption: str | Sequence[str] = (),
     select: int | Sequence[int] | None = None,
@@ -43,6 +49,7 @@ def render(
     point_size: float | None = None,
     width: str | None = None,
     height: str | None = None,
+    aspect: float = 1.0,
     dpi: float | None = None,
     columns: int | None = None,
     theme: str = "light",
@@ -59,12 +66,14 @@ def render(
 ) -> tuple[str, ...]:
     """Draw an (n, d) array, a Solution, a file or a preset into a .pdf, .svg, .png, .tex or .tikz file.
 
+    Bare points are solved as the window would open them; a Solution is drawn as it was solved.
     Several views make panels (a), (b), …; with none, the scene's own panels or its first view are drawn.
+    `like` is a scene, or a figure that carries one, whose panels, cameras and looks these points take on.
     `select` holds indices into X±, `show` and `hide` name layers, angles are in degrees, and the font, line
     and point sizes are in points. `width` and `height` carry a unit: "85mm", "3.3in", "2000px".
 
     A .gif or .mp4 file is an animation. `animate` is "orbit" (the default), "tour", "delta" (over the range
-    `delta`) or "drag" (of the selected point, `to` a position and back).
+    `delta`), "drag" (of the selected point, `to` one or more positions and back) or "play" (of trajectories).
 
     Returns the notes on the pictures that the file does not print, for your caption.
     """
@@ -77,6 +86,7 @@ def render(
     settings = Settings(
         width=width,
         height=height,
+        aspect=aspect,
         dpi=(ANIMATION_DPI if animated else DEFAULT_DPI) if dpi is None else dpi,
         theme=theme,
         transparent=transparent,
@@ -85,7 +95,12 @@ def render(
         notes=notes,
         embed_scene=embed_scene,
     )
-    scene, studies = _scene_of(source, path, embed_scene)
+    scene, bare = _scene_of(source, path, embed_scene)
+    studies = [Study(source)] if isinstance(source, Solution) else []
+    if like is not None:
+        scene = drawn_like(scene, _scene_of(like, path, embed_scene)[0])
+    elif bare:
+        scene = first_look(scene)
     captions = [caption] if isinstance(caption, str) else list(caption)
     scene = with_views(scene, _members(View, view, "view"), captions)
     scene = _posed(
@@ -99,40 +114,43 @@ def render(
     scene = replace(scene, style=replace(scene.style, **sizes))
     if not animated:
         return save_figure(scene, path, settings, studies, progress).notes
-    motion = _members(Motion, animate or _implied_motion(delta, to), "animation")[0]
     scene = replace(scene, views=scene.views if view else scene.views[:1])
+    motion = _members(Motion, animate or _implied_motion(scene, delta, to), "animation")[0]
     scenes = moving(
         scene,
         motion,
         seconds,
         fps,
         DEFAULT_DELTAS if delta is None else delta,
-        None if to is None else as_points(np.atleast_2d(to))[0],
+        None if to is None else as_points(np.atleast_2d(to)),
     )
     return save_animation(scenes, path, settings, fps, next(iter(studies), None), progress)
 
 
-def _implied_motion(delta: object, to: object) -> Motion:
-    return Motion.DELTA if delta is not None else Motion.ORBIT if to is None else Motion.DRAG
+def _implied_motion(scene: Scene, delta: object, to: object) -> Motion:
+    if delta is not None or to is not None:
+        return Motion.DRAG if delta is None else Motion.DELTA
+    return Motion.PLAY if View.MOTION in scene.views else Motion.ORBIT
 
 
-def _scene_of(
-    source: ArrayLike | Solution | str | os.PathLike[str], path: Path, embedding: bool
-) -> tuple[Scene, list[Study]]:
+def _scene_of(source: Source, path: Path, embedding: bool) -> tuple[Scene, bool]:
+    """And whether it is bare points, about which nothing has been chosen yet."""
+    if isinstance(source, Scene):
+        return source, False
     if isinstance(source, Solution):
-        return Scene.of(source.points), [Study(source)]
+        return replace(Scene.of(source.points), form=source.form), False
     if not isinstance(source, str | os.PathLike):
-        return Scene.of(as_points(source)), []
-    if not embedding and os.path.isfile(source) and os.path.isfile(path) and path.samefile(source):
-        raise ValueError(f"Writing the figure to {path} would overwrite the points. Choose another file.")
-    return load_source(source), []
+        return source.scene() if isinstance(source, Dataset) else Scene.of(as_points(source)), True
+    if not embedding:
+        spare_source(source, path, "figure")
+    return load_source(source), holds_points(source)
 
 
 def _members(kind: type[_Choice], names: str | Iterable[str], what: str) -> list[_Choice]:
     members = []
     for name in [names] if isinstance(names, str) else names:
         try:
-            members.append(kind(str(name).lower()))
+            members += [kind(word.strip().lower()) for word in str(name).split(",")]
         except ValueError:
             raise ValueError(f"There is no {what} called {name!r}. Choose from {', '.join(kind)}.") from None
     return members
@@ -179,7 +197,7 @@ def _posed(
     return replace(
         scene,
         style=replace(scene.style, layers=(scene.style.layers | show) - hide),
-        cameras={view: turned(scene.camera(view)) for view in views_for(scene.dimension)}
+        cameras={view: turned(scene.camera(view)) for view in scene.possible_views}
         if angles
         else scene.cameras,
         selection=scene.selection if selection is None else selection,

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ...geometry.arrays import Floats
 from ..picture.lens import Box
-from ..picture.lettering import Lettering, typeset
+from ..picture.lettering import Lettering, missing_letters, typeset
 
 MOVE, LINE, QUADRATIC, CUBIC, CLOSE = 1, 2, 3, 4, 79  # matplotlib's path codes
 DECIMALS = 2  # a hundredth of a point is a third of a dot at 2,400 dpi
@@ -57,6 +57,12 @@ class Text:
     colour: Colour
     halo: Colour | None = None
     centred: bool = False  # which part stays in place when TeX sets it in another font
+
+    def __post_init__(self) -> None:
+        if not (self.text.isascii() and self.text.isprintable()) and (missing := missing_letters(self.text)):
+            raise ValueError(
+                f"The fonts have no {missing[0]!r}, so {self.text!r} cannot be written. Change it."
+            )
 
     @property
     def lettering(self) -> Lettering:

@@ -6,9 +6,10 @@ from enum import StrEnum
 
 import numpy as np
 
-from ...geometry.arrays import Floats
+from ...geometry.arrays import Floats, lengths
 from ...geometry.projections import toured
 from ..scene.document import Scene
+from ..scene.edits import moved
 from ..scene.rings import with_rings
 from ..scene.viewpoint import View
 
@@ -24,6 +25,7 @@ class Motion(StrEnum):
     TOUR = "tour"
     DELTA = "delta"
     DRAG = "drag"
+    PLAY = "play"
 
 
 def frame_count(seconds: float, fps: float) -> int:
@@ -44,11 +46,14 @@ def hindrance(motion: Motion, scene: Scene) -> str | None:
         return "A sweep of δ needs the counterexample, such as the preset of that name."
     if motion is Motion.DRAG and len(scene.selection) != 1:
         return "A drag needs one selected point."
+    if motion is Motion.PLAY and View.MOTION not in scene.views:
+        return "Playing needs the motion view of trajectories."
     return None
 
 
 def _turnable(scene: Scene) -> list[View]:
-    return [view for view in scene.views if view not in (View.GRAPH, View.MATRIX) and scene.dimension > 2]
+    solid = (View.SPACE, View.SPHERE, View.PROJECTION) if scene.dimension > 2 else ()
+    return [view for view in scene.views if view in solid]
 
 
 def moving(
@@ -57,9 +62,9 @@ def moving(
     seconds: float = DEFAULT_SECONDS,
     fps: float = DEFAULT_FPS,
     deltas: Sequence[float] = DEFAULT_DELTAS,
-    destination: Floats | None = None,
+    stops: Floats | None = None,
 ) -> list[Scene]:
-    """An orbit is one whole turn, and a drag goes to `destination` and back, so both loop smoothly."""
+    """An orbit is one whole turn, and a drag goes through `stops` and back, so both loop smoothly."""
     if reason := hindrance(motion, scene):
         raise ValueError(reason)
     count = frame_count(seconds, fps)
@@ -72,19 +77,28 @@ def moving(
     if motion is Motion.TOUR:
         turns = [replace(scene.turn, angles=toured(scene.turn.angles, seconds * share)) for share in shares]
         return [replace(scene, turn=turn) for turn in turns]
+    if motion is Motion.PLAY:
+        return [replace(scene, moment=frame * (scene.dimension // 2) // count) for frame in range(count)]
     if motion is Motion.DELTA:
         assert scene.construction is not None
         if len(deltas) != 2:
             raise ValueError("A sweep of δ needs two numbers: where it starts and where it ends.")
         steps = np.linspace(deltas[0], deltas[1], count).round(4).tolist()
         return [with_rings(scene, replace(scene.construction, delta=delta)) for delta in steps]
-    if destination is None or destination.shape != (scene.dimension,):
-        raise ValueError(f"A drag needs the {scene.dimension} coordinates of where the point goes to.")
-    return [_dragged(scene, destination, np.sin(np.pi * share) ** 2) for share in shares]
+    if stops is None or not stops.size or stops.size % scene.dimension:
+        raise ValueError(
+            f"A drag needs the {scene.dimension} coordinates of each place that the point goes to."
+        )
+    return _dragged(scene, stops.reshape(-1, scene.dimension), np.array(shares))
 
 
-def _dragged(scene: Scene, destination: Floats, share: float) -> Scene:
+def _dragged(scene: Scene, stops: Floats, shares: Floats) -> list[Scene]:
     negative, row = divmod(scene.selection[0], len(scene.points))
-    points = scene.points.copy()
-    points[row] += share * ((-destination if negative else destination) - points[row])
-    return replace(scene, points=points)
+    start = scene.points[row]
+    route = np.vstack([start, -stops if negative else stops, start])
+    travelled = np.append(0.0, np.cumsum(lengths(np.diff(route, axis=0))))
+    # The point comes to rest wherever it turns back.
+    rests = 2 * np.pi * (2 if len(stops) == 1 else 1)
+    along = travelled[-1] * (shares - np.sin(rests * shares) / rests)
+    positions = np.column_stack([np.interp(along, travelled, axis) for axis in route.T])
+    return [moved(scene, np.array([row]), position) for position in positions]

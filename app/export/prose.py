@@ -11,7 +11,7 @@ LEADING = 1.22  # from one baseline to the next, in font sizes
 
 _ASCENT = 0.9
 _SPACE = 0.28
-_WORD = re.compile(r"(?:\\\$|\$(?:\\.|[^$\\])*\$|\S)+")
+WORD = re.compile(r"(?:\\\$|\$(?:\\.|[^$\\])*\$|\S)+")
 
 
 def paragraph(
@@ -33,7 +33,7 @@ def paragraph(
 def _broken(text: str, width: float) -> Iterator[str]:
     line: list[str] = []
     used = 0.0
-    for word in _WORD.findall(text):
+    for word in WORD.findall(text):
         extent = float(typeset(word).high[0])
         if line and used + extent > width:
             yield " ".join(line)

@@ -13,6 +13,7 @@ FORMATS = {".pdf": "PDF", ".svg": "SVG", ".png": "PNG", ".tex": "TikZ document",
 ANIMATION_FORMATS = {".gif": "GIF", ".mp4": "MP4"}
 DEFAULT_DPI = 300.0
 DPI_LIMITS = (10.0, 9600.0)
+ASPECT_LIMITS = (0.1, 10.0)
 SIZE_LIMITS = (10 * POINTS_PER["mm"], 2000 * POINTS_PER["mm"])
 MOST_PIXELS = 150_000_000
 LONGEST_SIDE = 32_000  # in pixels
@@ -30,7 +31,9 @@ def to_points(length: str, dpi: float, name: str = "size") -> float:
         )
     points = float(found[1]) * POINTS_PER.get(found[2].lower(), 72 / dpi)
     if not SIZE_LIMITS[0] - 1e-9 <= points <= SIZE_LIMITS[1] + 1e-9:
-        printed = f", which prints as {points / POINTS_PER['mm']:.4g} mm at {dpi:g} dpi," * (found[2] == "px")
+        printed = f", which prints as {points / POINTS_PER['mm']:.4g} mm at {dpi:g} dpi," * (
+            found[2].lower() == "px"
+        )
         raise ValueError(f"The {name} {length}{printed} is not between 10 mm and 2,000 mm.")
     return points
 
@@ -51,6 +54,8 @@ class Settings:
     def __post_init__(self) -> None:
         if not (isinstance(self.dpi, int | float) and DPI_LIMITS[0] <= self.dpi <= DPI_LIMITS[1]):
             raise ValueError(f"The dpi must be a number from {DPI_LIMITS[0]:g} to {DPI_LIMITS[1]:,g}.")
+        if not ASPECT_LIMITS[0] <= self.aspect <= ASPECT_LIMITS[1]:
+            raise ValueError(f"The aspect must be from {ASPECT_LIMITS[0]:g} to {ASPECT_LIMITS[1]:g}.")
         if self.theme not in FIGURE_THEMES:
             raise ValueError(f"There is no theme {self.theme!r}. Choose from {', '.join(FIGURE_THEMES)}.")
         if self.columns is not None and not (isinstance(self.columns, int) and self.columns > 0):

@@ -40,7 +40,22 @@ _ESCAPES = {
 
 
 def document(page: Page) -> str:
-    return f"\\documentclass[tikz]{{standalone}}\n\\begin{{document}}\n{picture(page)}\\end{{document}}\n"
+    """One page of just the figure's size. It needs only LaTeX's base and TikZ."""
+    paper = f"papersize={{{_number(page.width)}bp,{_number(page.height)}bp}},margin=0pt"
+    return "\n".join(
+        [
+            r"\RequirePackage{fix-cm}",
+            r"\documentclass{article}",
+            rf"\usepackage[{paper}]{{geometry}}",
+            r"\usepackage{tikz}",
+            r"\pagestyle{empty}",
+            r"\begin{document}",
+            r"\noindent\smash{\raisebox{\dimexpr\topskip-\height}{\rlap{%",
+            picture(page) + "}}}",
+            r"\end{document}",
+            "",
+        ]
+    )
 
 
 def picture(page: Page) -> str:

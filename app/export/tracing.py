@@ -39,18 +39,21 @@ class Tracer:
     round_ends: bool = False
 
     def marks(self, item: Item) -> Iterator[Mark]:
+        if not (isinstance(item, Faces) or item.one_colour):
+            item = item.take(np.argsort(colour_keys(item.colours), kind="stable"))
+        return (mark for _, mark in self.in_order(item, np.zeros(len(item), dtype=np.intp)))
+
+    def in_order(self, item: Item, turns: Indices) -> Iterator[tuple[int, Mark]]:
+        """Each mark with its first element. Elements of different `turns` never share a mark."""
+        if isinstance(item, Segments) and item.tapered:
+            item = _arrowheads(item)
+        keys = colour_keys(item.colours)
+        fresh = np.append(True, (keys[1:] != keys[:-1]) | (turns[1:] != turns[:-1]))
         if isinstance(item, Faces):
-            opaque = item.colours[:, 3] == 1
-            return self.fills(item, np.where(opaque, colour_keys(item.colours), -1 - np.arange(len(item))))
-        item = item if item.one_colour else item.take(np.argsort(colour_keys(item.colours), kind="stable"))
-        return self.in_order(item)
+            return self.fills(item, np.cumsum(fresh | (item.colours[:, 3] < 1)))
+        return self._dots(item, np.cumsum(fresh)) if isinstance(item, Markers) else self._strokes(item, fresh)
 
-    def in_order(self, item: Markers | Segments) -> Iterator[Mark]:
-        if isinstance(item, Markers):
-            return self._dots(item)
-        return self.marks(_arrowheads(item)) if item.tapered else self._strokes(item)
-
-    def fills(self, faces: Faces, groups: Indices) -> Iterator[Mark]:
+    def fills(self, faces: Faces, groups: Indices) -> Iterator[tuple[int, Mark]]:
         """A run of faces of one group is one path, so no seam shows between them."""
         polygons = _anticlockwise(faces.polygons)
         first = np.zeros(len(polygons.vertices), dtype=bool)
@@ -59,36 +62,38 @@ class Tracer:
         starts = places[polygons.offsets].tolist()
         for start, stop in runs(groups):
             span = slice(starts[start], starts[stop])
-            yield Shape(vertices[span], codes[span], colour_of(faces.colours[start]))
+            yield start, Shape(vertices[span], codes[span], colour_of(faces.colours[start]))
 
-    def _strokes(self, lines: Segments) -> Iterator[Mark]:
-        ends, keys = lines.ends, colour_keys(lines.colours)
-        first = np.ones(len(ends), dtype=bool)
-        first[1:] = _apart(ends[1:, 0], ends[:-1, 1]) | (keys[1:] != keys[:-1])
+    def _strokes(self, lines: Segments, fresh: Mask) -> Iterator[tuple[int, Mark]]:
+        ends = lines.ends
+        first = fresh | np.append(True, _apart(ends[1:, 0], ends[:-1, 1]))
         chain_starts = np.flatnonzero(first)[np.cumsum(first) - 1]
         closing = np.roll(first, -1) & ~first & ~_apart(ends[:, 1], ends[chain_starts, 0])
         vertices, codes, places = self._path(ends, first, closing)
-        for start, stop in runs(keys + (chain_starts // _LONGEST_STROKE << 32)):
+        for start, stop in runs(np.cumsum(fresh) + chain_starts // _LONGEST_STROKE):
             span = slice(places[start], places[stop])
             colour = colour_of(lines.colours[start])
-            yield Shape(vertices[span], codes[span], colour, lines.width, lines.dashed, self.round_ends)
+            yield (
+                start,
+                Shape(vertices[span], codes[span], colour, lines.width, lines.dashed, self.round_ends),
+            )
 
-    def _dots(self, markers: Markers) -> Iterator[Mark]:
+    def _dots(self, markers: Markers, groups: Indices) -> Iterator[tuple[int, Mark]]:
         centres = (markers.vertices[:, :2] + self.shift).round(DECIMALS)
-        radius = markers.size / 2
-        for start, stop in runs(colour_keys(markers.colours)):
+        radius, background = markers.size / 2, colour_of(self.background)[:3]
+        for start, stop in runs(groups):
             where, colour = centres[start:stop], colour_of(markers.colours[start])
-            paper = colour_of(np.append(self.background[:3], colour[3]))
+            paper = (*background, colour[3])
             rim = MARKER_RIM * markers.size if self.rims and colour[3] == 1 else 0.0
             if markers.ring:
-                yield Dots(where, radius - RING_WIDTH / 2, None, colour, RING_WIDTH)
+                yield start, Dots(where, radius - RING_WIDTH / 2, None, colour, RING_WIDTH)
             elif markers.hollow:
                 if rim:
-                    yield Dots(where, radius + rim, paper)
+                    yield start, Dots(where, radius + rim, paper)
                 width = MARKER_OUTLINE * markers.size
-                yield Dots(where, radius - width / 2, paper, colour, width)
+                yield start, Dots(where, radius - width / 2, paper, colour, width)
             else:
-                yield Dots(where, radius + rim / 2, colour, paper if rim else None, rim)
+                yield start, Dots(where, radius + rim / 2, colour, paper if rim else None, rim)
 
     def _path(self, sides: Floats, first: Mask, closing: Mask) -> tuple[Floats, NDArray[np.uint8], Indices]:
         """Vertices, codes, and where each side's share of them starts."""

@@ -20,7 +20,7 @@ from ..picture.primitives import DASH, DASH_GAP
 from .marks import DECIMALS, Colour, Dots, Layer, Page, Shape, Text
 from .settings import pixel_size
 
-_SETTINGS = {"pdf.fonttype": 42, "pdf.compression": 9, "svg.hashsalt": "conescope", "path.simplify": False}
+_SETTINGS = {"pdf.fonttype": 42, "pdf.compression": 6, "svg.hashsalt": "conescope", "path.simplify": False}
 _CREATOR = "conescope"
 
 

@@ -5,17 +5,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...geometry.arrays import Floats, Mask, unit
+from ...geometry.arrays import Floats, Mask, lengths, unit
 from .guides import guide_items
 from .lens import Box, Lens
 from .lettering import Lettering, typeset
-from .primitives import Label, Picture
+from .primitives import Label, Picture, Segments
 
 HALO = 0.13  # of the font size: the rim of background that keeps a label legible over lines
 
 _TURNS = np.radians([0, 45, -45, 90, -90, 135, -135, 180])
 _MOST_OBSTACLES = 400
 _NODE_RADIUS = 2.0
+_BREATHING_ROOM = 0.8
+_RELUCTANCE = 0.15  # square points of ink for each radian
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,10 +37,12 @@ def placed_labels(
     lens: Lens,
     letter: Callable[[str], Lettering | None] = typeset,
     within: Box | None = None,
+    lines: Sequence[Segments] = (),
 ) -> list[PlacedLabel]:
     """Labels that have no free side are left out, unless essential; so are those that `letter` declines.
 
-    They keep `within` a box, which is the lens's page unless given.
+    They keep `within` a box, which is the lens's page unless given. Of its free sides, each takes the
+    one that covers least of the `lines`, which are on the page.
     """
     room = within or lens.page
     labels = [*picture.labels, *guide_items(picture, lens)[1]]
@@ -55,7 +59,7 @@ def placed_labels(
     blocked = _obstructed(edges, picture, lens, room)
     placed = []
     for label, lettering, options, taken in zip(labels, letterings, boxes, blocked, strict=True):
-        choice = taken.argmin()
+        choice = (1e6 * taken + _ink_under(options, lines, picture) if lines else taken).argmin()
         if taken[choice] and not label.essential:
             continue
         placed.append(PlacedLabel(label, lettering, options[choice]))
@@ -83,6 +87,19 @@ def _candidates(labels: list[Label], letterings: list[Lettering], anchors: Float
     return np.concatenate([centres - halves, centres + halves], axis=2)
 
 
+def _ink_under(boxes: Floats, lines: Sequence[Segments], picture: Picture) -> Floats:
+    """How much ink each box would cover, with a little added for each step away from the first side."""
+    ink = _RELUCTANCE * np.abs(_TURNS)
+    for item in lines:
+        start, span = item.ends[:, 0, :2], item.ends[:, 1, :2] - item.ends[:, 0, :2]
+        corners = boxes.reshape(-1, 2, 1, 2) + _BREATHING_ROOM * np.array([-1, 1])[:, None, None]
+        shares = np.clip((corners - start) / np.where(span == 0, 1e-12, span), 0, 1)
+        inside = np.maximum(shares.max(axis=1).min(axis=2) - shares.min(axis=1).max(axis=2), 0)
+        contrast = np.abs(item.colours - picture.theme.background)[:, :3].mean(axis=1) * item.colours[:, 3]
+        ink = ink + inside @ (item.width * contrast * lengths(span))
+    return ink
+
+
 def _within(spots: Floats, box: Floats) -> Mask:
     return np.asarray(((spots >= box[:2]) & (spots <= box[2:])).all(axis=1))
 
@@ -90,7 +107,7 @@ def _within(spots: Floats, box: Floats) -> Mask:
 def _touching(edges: Floats, box: Sequence[float | Floats], margin: float) -> Mask:
     left, top, right, bottom = box
     across = (edges[0] < right + margin) & (edges[2] > left - margin)
-    return across & (edges[1] < bottom + margin) & (edges[3] > top - margin)
+    return np.asarray(across & (edges[1] < bottom + margin) & (edges[3] > top - margin))
 
 
 def _obstructed(edges: Floats, picture: Picture, lens: Lens, room: Box) -> Mask:

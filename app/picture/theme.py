@@ -37,7 +37,7 @@ class Theme:
     lost: Floats
     components: Floats
 
-    def faded(self, colours: Floats, strength: float) -> Floats:
+    def faded(self, colours: Floats, strength: float | Floats) -> Floats:
         """Opaque colours, a share `strength` of the way from the background to `colours`."""
         return self.background + strength * (colours - self.background)
 
@@ -78,7 +78,8 @@ DARK = _theme(
     lost="#ff8247",
 )
 
-# The first components, the selection and the holes differ in lightness, so they stay apart in greyscale.
+# The first components and the selection differ in lightness, and holes are darker than any pile of
+# triangles, so they all stay apart in greyscale.
 PRINT = _theme(
     "print",
     "#003366 #e0803c #117755 #b8b0d8 #663344 #77aadd #777722 #000000",
@@ -87,7 +88,7 @@ PRINT = _theme(
     focus="#d99000",
     partner="#882255",
     overlap="#0b3d1e",
-    hole="#fff3a0",
+    hole="#96500f",
     free="#2a9d78",
     gained="#117755",
     lost="#bb5566",

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QDoubleSpinBox, QFormLayout, QSpinBox
 
 from ...geometry.counterexample import MAX_DELTA
 from ...solver.representations import Progress
-from ..export.animation import ANIMATION_DPI, PIXELS_A_VIEW, save_animation
+from ..export.animation import ANIMATION_DPI, LONGEST_FRAME, PIXELS_A_VIEW, save_animation
 from ..export.motions import (
     DEFAULT_DELTAS,
     DEFAULT_FPS,
@@ -31,7 +31,12 @@ from .widgets import FormDialog
 if TYPE_CHECKING:
     from .figure_actions import FigureActions
 
-_MOTIONS = {Motion.ORBIT: "An orbit", Motion.TOUR: "A 4D tour", Motion.DELTA: "A sweep of δ"}
+_MOTIONS = {
+    Motion.ORBIT: "An orbit",
+    Motion.TOUR: "A 4D tour",
+    Motion.DELTA: "A sweep of δ",
+    Motion.PLAY: "The trajectories",
+}
 
 
 def possible_motions(scene: Scene, recording: Sequence[Scene]) -> dict[str, Motion]:
@@ -51,7 +56,7 @@ class AnimationDialog(FormDialog):
         self.deltas = [QDoubleSpinBox(decimals=4, maximum=MAX_DELTA, singleStep=0.01) for _ in range(2)]
         for box, delta in zip(self.deltas, DEFAULT_DELTAS, strict=True):
             box.setValue(delta)
-        self.pixels = QSpinBox(minimum=200, maximum=4096, singleStep=80, suffix=" px")
+        self.pixels = QSpinBox(minimum=200, maximum=LONGEST_FRAME, singleStep=80, suffix=" px")
         self.theme = choice_box({name: name for name in FIGURE_THEMES})
         self.theme.setCurrentText(figures.session.theme.name)
         self.format = choice_box({name: suffix for suffix, name in ANIMATION_FORMATS.items()})

@@ -1,6 +1,8 @@
 """The export dialog. It stays open beside the window, and its preview follows every change there."""
 
+import shlex
 from collections.abc import Callable
+from dataclasses import fields
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QRectF, QSignalBlocker, QSizeF, Qt, QTimer
@@ -26,7 +28,8 @@ from ..export.settings import COLUMNS, DEFAULT_DPI, DPI_LIMITS, FORMATS, POINTS_
 from ..picture.theme import FIGURE_THEMES
 from ..scene.document import MOST_PANELS, Scene
 from ..scene.embedded import FIGURE_SUFFIXES
-from ..scene.viewpoint import View, views_for
+from ..scene.scene_file import SCENE_SUFFIX
+from ..scene.viewpoint import View
 from .export_jobs import choice_box
 from .panel_list import PanelList
 from .view_panel import VIEW_NAMES
@@ -37,6 +40,10 @@ if TYPE_CHECKING:
     from .figure_actions import FigureActions
 
 _OPEN_VIEWS, _PANELS = "open views", "panels"
+_REBUILDING = (
+    "Once the scene is saved, this command makes the same figure. For points that have changed, "
+    "put “points.csv --like” before the scene’s name."
+)
 _PAUSE_MS = 60
 _PREVIEW_MARGIN = 14
 
@@ -78,6 +85,8 @@ class ExportDialog(QDialog):
         self.preview = _Preview(self)
         self.report = styled(QLabel(wordWrap=True, textFormat=Qt.TextFormat.PlainText), "caption")
         self.report.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.command = QLineEdit(readOnly=True)
+        self.command.setAccessibleName("Command")
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
         self.copy = buttons.addButton("Cop&y", QDialogButtonBox.ButtonRole.ActionRole)
         self.export = buttons.addButton("E&xport…", QDialogButtonBox.ButtonRole.ActionRole)
@@ -88,6 +97,8 @@ class ExportDialog(QDialog):
         left, right, row = QVBoxLayout(), QVBoxLayout(), QHBoxLayout(self)
         left.addWidget(self.preview, 1)
         left.addWidget(self.report)
+        left.addWidget(styled(QLabel(_REBUILDING, wordWrap=True), "caption"))
+        left.addWidget(self.command)
         self._timer = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self._timer.timeout.connect(lambda: self._with_wanted(self._draw_preview))
         right.addLayout(self._form())
@@ -162,7 +173,7 @@ class ExportDialog(QDialog):
 
     def _follow_scene(self) -> None:
         scene = self.session.scene
-        entries = {f"The {VIEW_NAMES[view].lower()} view": str(view) for view in views_for(scene.dimension)}
+        entries = {f"The {VIEW_NAMES[view].lower()} view": str(view) for view in scene.possible_views}
         entries["The open views"] = _OPEN_VIEWS
         if scene.panels:
             entries["The panels below"] = _PANELS
@@ -175,10 +186,18 @@ class ExportDialog(QDialog):
                 self._choose(chosen)
         self._outdate()
 
+    def _views(self) -> tuple[View, ...]:
+        subject = self.subject.currentData()
+        return (
+            ()
+            if subject == _PANELS
+            else self.session.scene.views
+            if subject == _OPEN_VIEWS
+            else (View(subject),)
+        )
+
     def _wanted(self) -> tuple[Scene, Settings]:
-        scene, subject = self.session.scene, self.subject.currentData()
-        views = () if subject == _PANELS else scene.views if subject == _OPEN_VIEWS else (View(subject),)
-        hidden = self.hidden.currentData()
+        scene, views, hidden = self.session.scene, self._views(), self.hidden.currentData()
         return with_views(scene, views), Settings(
             width=self.figure_width.currentText().strip() or None,
             height=self.figure_height.text().strip() or None,
@@ -209,6 +228,9 @@ class ExportDialog(QDialog):
     def _draw_preview(self, scene: Scene, settings: Settings) -> None:
         room, studies = self.preview.room * self.devicePixelRatioF(), self.figures.studies()
         in_pixels = self.format.currentData() == ".png"
+        source = self.session.path.name if self.session.path else f"scene{SCENE_SUFFIX}"
+        self.command.setText(_command(source, f"figure{self.format.currentData()}", self._views(), settings))
+        self.command.setCursorPosition(0)
 
         def job(progress: Progress) -> tuple[QImage, str]:
             from ..export.writers import image
@@ -239,6 +261,17 @@ class ExportDialog(QDialog):
             FORMATS,
             lambda path, progress: save_figure(scene, path, settings, studies, progress).notes,
         )
+
+
+def _command(source: str, output: str, views: tuple[View, ...], settings: Settings) -> str:
+    words = ["conescope", "render", source, "-o", output, *["--view", ",".join(views)] * bool(views)]
+    for setting in fields(settings):
+        flag, value = setting.name.replace("_", "-"), getattr(settings, setting.name)
+        if isinstance(value, bool):
+            words += [f"--{flag}" if value else f"--no-{flag}"] * (value != setting.default)
+        elif value != setting.default:
+            words += [f"--{flag}", str(value)]
+    return shlex.join(words)
 
 
 def _description(figure: Figure, in_pixels: bool) -> str:

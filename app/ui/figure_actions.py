@@ -54,8 +54,13 @@ class FigureActions(QObject):
 
     def aspect(self, views: Sequence[View]) -> float:
         """The shape of the view on the screen, so that a zoomed figure shows what the screen does."""
-        canvas = self.window.panels[views[0]].canvas if views else None
-        return canvas.height() / canvas.width() if canvas and canvas.isVisible() else 1.0
+        from ..export.settings import ASPECT_LIMITS
+
+        zoomed = [view for view in views if self.session.scene.camera(view).radius is not None]
+        canvas = self.window.panels[zoomed[0]].canvas if zoomed else None
+        if canvas is None or not canvas.isVisible():
+            return 1.0
+        return round(min(max(canvas.height() / canvas.width(), ASPECT_LIMITS[0]), ASPECT_LIMITS[1]), 3)
 
     def progress(self, parent: QWidget) -> ExportProgress:
         own = [child for child in parent.children() if isinstance(child, ExportProgress)]

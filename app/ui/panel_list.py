@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 
 from ..scene.document import MOST_PANELS, Panel
 from ..scene.style import LONGEST_LABEL
-from ..scene.viewpoint import View, views_for
+from ..scene.viewpoint import View
 from .session import Session
 from .view_panel import VIEW_NAMES
 from .widgets import tool_button, with_tip
@@ -110,11 +110,11 @@ class PanelList(QWidget):
 
     def _follow_scene(self) -> None:
         scene = self.session.scene
-        if self._shown == (scene.panels, scene.dimension):
+        if self._shown == (scene.panels, scene.possible_views):
             return
-        self._shown = scene.panels, scene.dimension
+        self._shown = scene.panels, scene.possible_views
         self.add.menu().clear()
-        for view in views_for(scene.dimension):
+        for view in scene.possible_views:
             self.add.menu().addAction(VIEW_NAMES[view], partial(self._add, view))
         self.add.setEnabled(len(scene.panels) < MOST_PANELS)
         row = min(max(0, self.list.currentRow()), len(scene.panels) - 1)
@@ -128,7 +128,7 @@ class PanelList(QWidget):
     def _follow_row(self) -> None:
         scene, row = self.session.scene, self.list.currentRow()
         panel = self._current if row >= 0 else None
-        fits = panel is not None and panel.view in views_for(scene.dimension)
+        fits = panel is not None and panel.view in scene.possible_views
         for widget, enabled in (
             (self.caption, row >= 0),
             (self.remove, row >= 0),
