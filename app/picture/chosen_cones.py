@@ -4,29 +4,12 @@ import numpy as np
 
 from ...geometry.arrays import Floats, Indices
 from ...geometry.cones import interiors_meet, shared_rays
-from ...geometry.rows import opposite
 from ...solver.assumptions import point_name
 from ...solver.cones import cone_intersection, signed_points
-from ...solver.solution import Solution
+from ..scene.choices import chosen_optimum
 from ..scene.study import Study
 from .primitives import in_space
 from .sketch import Sketch
-
-
-def is_optimum(solution: Solution, row: int, neighbours: Indices) -> bool:
-    """Whether d independent points of X± make point `row` with positive weights of the least possible sum."""
-    corners = signed_points(solution, neighbours)
-    if (
-        not np.isin(neighbours, solution.signed_neighbours(row)).all()
-        or corners.shape != (corners.shape[1],) * 2
-    ):
-        return False
-    weights, _, rank, _ = np.linalg.lstsq(corners.T, solution.points[row])
-    return bool(
-        rank == len(corners)
-        and weights.min() > 0
-        and np.isclose(weights.sum(), solution.l1_norms[row], atol=0)
-    )
 
 
 class ChosenCones:
@@ -55,12 +38,10 @@ class ChosenCones:
 
     def _choice(self, index: int) -> Indices | None:
         subject, solution = self.sketch.subject, self.study.solution
-        negative, row = divmod(index, subject.count)
-        choice = np.array(subject.look(row).choice, dtype=np.intp)
-        if not (len(choice) and solution.fails_assumption2[row] and is_optimum(solution, row, choice)):
+        if (choice := chosen_optimum(subject.scene, solution, index)) is None:
             return None
+        row = index % subject.count
         self.sketch.notes.append(
             f"The cone drawn for {point_name(row, subject.count)} is a choice: one of its several optima."
         )
-        choice = opposite(choice, subject.count) if negative else choice
         return choice if np.linalg.slogdet(signed_points(solution, choice)).sign > 0 else choice[::-1]

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from ..document import Scene
-from ..stage import Stage
+from ..stage import MOST_DRAWINGS, Stage
 
 LESSON_SUFFIX = ".lesson"
 MOST_STEPS = 500
@@ -29,10 +29,17 @@ class Step:
     drawings: tuple[str, ...] = ()
     shown: int | None = None  # how many parts of a walk or a growth are drawn at first; None is all
 
+    def drawable(self) -> tuple[str, ...]:
+        """The drawings; none while they are being typed and cannot be read yet."""
+        try:
+            return Stage((), drawings=self.drawings).drawings[:MOST_DRAWINGS]
+        except ValueError:
+            return ()
+
     def staged(self, holding: bool = True) -> Scene:
         """The scene to play. `holding` keeps its selection drawn, whatever the user selects."""
         scene, count = self.scene, len(self.scene.points)
-        stage = Stage(tuple(range(count)), drawings=self.drawings, shown=self.shown)
+        stage = Stage(tuple(range(count)), drawings=self.drawable(), shown=self.shown)
         if holding:
             held = scene.selection if len(scene.selection) <= 2 else ()
             focus = tuple(index + 1 if index < count else count - index - 1 for index in held)
