@@ -42,3 +42,14 @@ def missing_from(keys: NDArray[np.integer], others: NDArray[np.integer]) -> Indi
     if not len(missing):
         return np.empty(0, dtype=np.intp)
     return np.flatnonzero(missing.take(np.searchsorted(missing, keys), mode="clip") == keys)
+
+
+def block_rows(width: int) -> int:
+    """How many rows of `width` float64 values stay in the processor's cache."""
+    return max(2**15 // max(width, 1), 4)
+
+
+def blocks(count: int, width: int) -> list[slice]:
+    """`count` such rows, as slices that each stay in the cache."""
+    step = block_rows(width)
+    return [slice(start, start + step) for start in range(0, count, step)]

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..geometry.arrays import Floats, Indices
+from ..geometry.arrays import blocks as blocks
 
 # Called between short stretches of work; it may raise to cancel.
 Tick = Callable[[], object]
@@ -57,13 +58,3 @@ def apply_transposed(matrices: Floats, vectors: Floats) -> Floats:
 def row_lengths(matrices: Floats) -> Floats:
     result: Floats = np.sqrt(np.einsum("kcm,kcm->km", matrices, matrices))
     return result
-
-
-def block_rows(width: int) -> int:
-    """How many rows of `width` float64 values stay in the processor's cache."""
-    return max(2**15 // max(width, 1), 4)
-
-
-def blocks(count: int, width: int) -> list[slice]:
-    step = block_rows(width)
-    return [slice(start, start + step) for start in range(0, count, step)]

@@ -4,8 +4,8 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
-from ..geometry.arrays import Floats, Indices, unit
-from .bases import Tick, block_rows, blocks
+from ..geometry.arrays import Floats, Indices, block_rows, blocks, unit
+from .bases import Tick
 from .frame import Frame
 
 
@@ -77,13 +77,10 @@ class Shared(Candidates):
         return best if columns is None else columns.take(best), ratios
 
 
-class Nearby(Candidates):
-    """For each of the sorted `targets`, the `width` signed columns that are nearest to it in direction."""
+class Pools(Candidates):
+    """For each of the sorted `targets`, its own row of signed `columns`."""
 
-    def __init__(self, frame: Frame, targets: Indices, width: int) -> None:
-        nearest = np.asarray(frame.tree.query(frame.directions(targets).T, width + 1)[1], dtype=np.intp)
-        # A target is its own nearest, unless it is repeated.
-        columns = np.where(nearest == targets[:, None], nearest[:, :1], nearest)[:, 1:]
+    def __init__(self, frame: Frame, targets: Indices, columns: Indices) -> None:
         self._targets, self._columns = targets, columns
         self._extended = _extended(frame, columns.T, np.float64)
         self._spherical = frame.spherical
@@ -107,3 +104,10 @@ class Nearby(Candidates):
         table /= np.einsum("ckm,cm->km", self._extended, slacks)
         best, each = table.argmax(axis=0), np.arange(len(targets))
         return self._columns[each, best], table[best, each]
+
+
+def nearest_columns(frame: Frame, targets: Indices, width: int) -> Indices:
+    """For each target, the `width` other signed columns that are nearest to it in direction."""
+    nearest = frame.nearest(frame.directions(targets), targets, width + 1)[1]
+    # A target is its own nearest, unless it is repeated.
+    return np.where(nearest == targets[:, None], nearest[:, :1], nearest)[:, 1:]

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..geometry.arrays import Floats, Indices, unit
+from ..geometry.slabs import SlabSearch
 from .rounding import FLOAT64_LEVEL, Level, find_rounding
 from .span import blind_to, split_span
 from .validation import MAX_LENGTH_RATIO, LimitExceeded
@@ -53,11 +54,27 @@ class Frame:
         return bool(self.sizes.min() > (1 - 1e-5) * self.sizes.max())
 
     @cached_property
-    def tree(self) -> "cKDTree[None]":
-        """The directions of the signed columns."""
+    def _tree(self) -> "tuple[cKDTree[None], Indices]":
+        """The directions of the signed columns, and each one's place among the leaves."""
         from scipy.spatial import cKDTree
 
-        return cKDTree((self.signed / self.sizes).T, balanced_tree=False)
+        tree = cKDTree((self.signed / self.sizes).T, balanced_tree=False, compact_nodes=False)
+        places = np.empty_like(tree.indices)
+        places[tree.indices] = np.arange(len(places))
+        return tree, places
+
+    def nearest(self, directions: Floats, near: Indices, count: int) -> tuple[Floats, Indices]:
+        """(m, count) chords and signed columns: those closest to the (r, m) `directions`, which lie `near`."""
+        tree, places = self._tree
+        # Asking in the tree's own order keeps it in the cache.
+        order = places.take(near).argsort()
+        chords, columns = np.empty((len(order), count)), np.empty((len(order), count), dtype=np.intp)
+        chords[order], columns[order] = tree.query(directions.T.take(order, axis=0), count)
+        return chords, columns
+
+    @cached_property
+    def slabs(self) -> SlabSearch:
+        return SlabSearch(self.signed[:, : len(self.members)])
 
     @property
     def settings(self) -> tuple[object, ...] | None:

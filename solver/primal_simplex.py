@@ -10,11 +10,15 @@ from .certify import Verdict, judge, weight_errors
 from .frame import ARITHMETIC, Frame
 
 
-def descend(frame: Frame, targets: Indices, close: Bases, tick: Tick) -> Iterator[Verdict]:
-    """Optimal bases, in the groups in which they are proved. Some targets have a `close` one to start at."""
-    columns = _spread_columns(frame, targets)
-    regular = np.linalg.svd(frame.directions(close.columns).T, compute_uv=False)[:, -1] > 1e-12
-    columns[:, targets.searchsorted(close.targets[regular])] = close.columns[:, regular]
+def descend(frame: Frame, targets: Indices, columns: Indices, tick: Tick) -> Iterator[Verdict]:
+    """Optimal bases, in the groups in which they are proved. They start from `columns`, unless those are −1."""
+    unusable = columns[0] < 0
+    # A determinant is cheaper than the least singular value, and seldom leaves it in doubt.
+    matrices = frame.directions(columns).T
+    doubtful = ~unusable & (np.abs(np.linalg.det(matrices)) < 1e-11)
+    unusable[doubtful] = np.linalg.svd(matrices[doubtful], compute_uv=False)[:, -1] <= 1e-12
+    if unusable.any():
+        columns[:, unusable] = _spread_columns(frame, targets[unusable])
     rank, count = len(columns), len(frame.members)
     patience = 60 + 20 * rank
     # Weights are kept this far from zero, by uneven amounts, so that no pivot is degenerate and none cycles.

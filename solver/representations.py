@@ -14,7 +14,7 @@ from .validation import MAX_EDGES, TOO_MANY_EDGES, LimitExceeded
 
 Progress = Callable[[float], object]
 
-_FIRST_BATCH = 4
+_FIRST_BATCH = 16
 _BATCH_EDGES = 500_000
 
 

@@ -1,18 +1,18 @@
-"""Finding the columns on or beyond each plane w · x = 1, without trying every pair."""
+"""Finding the members on or beyond each basis's plane w · x = 1."""
 
-from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
-from ..geometry.arrays import Floats, Indices
-from .bases import Bases, Tick, blocks
+from ..geometry.arrays import Floats, Indices, with_negatives
+from ..geometry.rows import Rows, distinct_rows
+from ..geometry.slabs import MAX_LOCAL_RANK
+from .bases import Bases, Tick
 from .frame import Frame, column_lengths
-from .validation import MAX_EDGES, TOO_MANY_EDGES, LimitExceeded
+from .validation import check_edges
 
-# Geometry rules few columns out in more dimensions than this.
-MAX_LOCAL_RANK = 4
-_SMALL_TABLE = 2**18
 _MANY_PLANES = 100
+_MANY_PAIRS = 2**18
 
 
 def find_rivals(
@@ -24,88 +24,69 @@ def find_rivals(
     furthest one.
     """
     count = len(frame.members)
-    excluded = np.concatenate([bases.columns % count, bases.targets[None]])
-    coordinates = frame.signed[:, :count]
-    if len(duals) > MAX_LOCAL_RANK or len(bands) * count <= _SMALL_TABLE or len(bands) < 16:
-        return _scan(coordinates, duals, bands, excluded, tick)
-    keys, total = [np.empty(0, dtype=np.intp)], 0
-    places = np.empty(count, dtype=np.intp)
-    for group, members in _groups(frame, bases, duals, _unsettled(frame, bases, duals, bands), bands.max()):
-        tick()
-        # Excluded members that were ruled out point to a spare column at the end.
-        places[excluded[:, group]] = len(members)
-        places[members] = np.arange(len(members))
-        near = coordinates.take(np.append(members, 0), axis=1)
-        near[:, -1] = 0
-        owners, found = _scan(near, duals[:, group], bands[group], places[excluded[:, group]], tick)
-        keys.append(group.take(owners) * count + members.take(found))
-        total += len(owners)
-        if total > MAX_EDGES:
-            raise LimitExceeded(TOO_MANY_EDGES)
-    return np.divmod(np.sort(np.concatenate(keys)), count)
+    ignored = np.concatenate([bases.columns % count, bases.targets[None]])
+    planes = _Planes(frame, bases, duals, bands, ignored, tick)
+    if len(duals) > MAX_LOCAL_RANK or len(bands) < _MANY_PLANES or len(bands) * count <= _MANY_PAIRS:
+        return planes.search(slice(None))
+    return planes.search_caps() if frame.spherical else planes.search_facets()
 
 
-def _unsettled(frame: Frame, bases: Bases, duals: Floats, bands: Floats) -> Indices:
-    """The planes that may have rivals. Those of equally long points seldom do, as their tree shows."""
-    if not frame.spherical or len(bands) < _MANY_PLANES:
-        return np.arange(len(bands))
-    # A plane cuts off a cap, which holds its basis and usually its target. Look for one point more.
-    normals = duals / column_lengths(duals)
-    inside = len(duals) + (np.add.reduce(duals * frame.signed.take(bases.targets, axis=1)) >= 1)
-    chords = np.asarray(frame.tree.query(normals.T, len(duals) + 2)[0])[np.arange(len(bands)), inside]
-    return np.flatnonzero((1 - chords**2 / 2) * frame.sizes.max() * column_lengths(duals) >= 1 - 2 * bands)
+@dataclass(frozen=True, eq=False)
+class _Planes:
+    frame: Frame
+    bases: Bases
+    duals: Floats
+    bands: Floats
+    ignored: Indices
+    tick: Tick
 
+    def search(self, chosen: Indices | slice) -> tuple[Indices, Indices]:
+        def report(pairs: int) -> None:
+            self.tick()
+            check_edges(pairs)
 
-def _groups(
-    frame: Frame, bases: Bases, duals: Floats, wanted: Indices, band: float
-) -> Iterator[tuple[Indices, Indices]]:
-    """Groups of similar planes, each with all the members that could reach one of them."""
-    count = len(frame.members)
-    flips = np.copysign(1.0, duals[0])
-    duals = duals * flips
-    anchors = frame.signed.take(bases.columns[0], axis=1) * flips
-    (long_enough,) = (frame.sizes * column_lengths(duals).max() >= 1 - 2 * band).nonzero()
-    pending = [(wanted, long_enough)] if wanted.size else []
-    while pending:
-        group, columns = pending.pop()
-        planes = duals.take(group, axis=1)
-        low, high = planes.min(axis=1), planes.max(axis=1)
-        centre, radii = (low + high) / 2, (high - low) / 2
-        # w · x = w · a + centre · (x − a) + (w − centre) · (x − a), which is tight for x near a point a.
-        anchor = anchors.take(group, axis=1).sum(axis=1) / len(group)
-        offsets = frame.signed.take(columns, axis=1)
-        offsets -= anchor[:, None]
-        reach = centre @ offsets
-        reach += radii @ np.abs(offsets, out=offsets)
-        columns = columns[reach >= 1 - 2 * band - (anchor @ planes).max()]
-        axis = radii.argmax()
-        if len(group) * len(columns) <= _SMALL_TABLE or radii[axis] <= 1e-9 * np.abs(centre).max():
-            members = np.zeros(count, dtype=np.bool_)
-            members.put(columns, True, mode="wrap")
-            yield group, members.nonzero()[0]
-        else:
-            below = planes[axis] < centre[axis]
-            pending += [(group[below], columns), (group[~below], columns)]
+        normals, bands = self.duals.T[chosen], self.bands[chosen]
+        return self.frame.slabs.outside(normals, 1 - bands, self.ignored[:, chosen], report, 1 + bands)
 
+    def search_caps(self) -> tuple[Indices, Indices]:
+        """Among equally long points a plane cuts off a cap, which seldom holds more than basis and target."""
+        frame, duals, bands = self.frame, self.duals, self.bands
+        rank, steepness = len(duals), column_lengths(duals)
+        chords, nearest = frame.nearest(duals / steepness, self.bases.targets, rank + 2)
+        chords = chords[np.arange(len(bands)), rank + (self._heights(self.bases.targets) >= 1)]
+        (crowded,) = ((1 - chords**2 / 2) * frame.sizes.max() * steepness >= 1 - 2 * bands).nonzero()
 
-def _scan(
-    vectors: Floats, duals: Floats, bands: Floats, excluded: Indices, tick: Tick
-) -> tuple[Indices, Indices]:
-    width = vectors.shape[1]
-    hits, total = [np.empty(0, dtype=np.intp)], 0
-    for block in blocks(len(bands), width // 2):
-        tick()
-        products = duals[:, block].T @ vectors
-        np.abs(products, out=products)
-        rows = np.arange(len(products))
-        products[rows, excluded[:, block]] = 0
-        tops, band = products[rows, products.argmax(axis=1)], bands[block]
-        (close,) = (tops >= 1 - band).nonzero()
-        if close.size:
-            floors = np.where(tops > 1 + band, tops, 1 - band)
-            owners, found = np.divmod(np.flatnonzero(products[close] >= floors[close, None]), width)
-            hits.append((close.take(owners) + block.start) * width + found)
-            total += len(found)
-            if total > MAX_EDGES:
-                raise LimitExceeded(TOO_MANY_EDGES)
-    return np.divmod(np.concatenate(hits), width)
+        # The stranger nearest to a cap's centre is the furthest beyond its plane.
+        nearest = nearest.take(crowded, axis=0)
+        strangers = (nearest % len(frame.members) != self.ignored[:, crowded, None]).all(axis=0)
+        furthest = nearest[np.arange(len(crowded)), strangers.argmax(axis=1)]
+        beyond = strangers.any(axis=1) & (self._heights(furthest, crowded) > 1 + 2 * bands[crowded])
+        owners, members = self.search(crowded[~beyond])
+        owners = np.concatenate([crowded[~beyond].take(owners), crowded[beyond]])
+        order = owners.argsort(kind="stable")
+        return owners.take(order), np.concatenate([members, furthest[beyond] % len(frame.members)]).take(
+            order
+        )
+
+    def search_facets(self) -> tuple[Indices, Indices]:
+        """Targets behind one and the same facet have the same rivals."""
+        frame, duals, bands, columns = self.frame, self.duals, self.bands, self.bases.columns
+        facets = Rows(columns.T.ravel(), np.arange(0, columns.size + 1, len(duals)))
+        (behind,) = (np.abs(self._heights(self.bases.targets)) < 1 - 2 * bands).nonzero()
+        chosen, sides = distinct_rows(facets.fingerprints(len(frame.members)), behind)
+        # A nearly singular basis can give two targets different planes.
+        drifts = with_negatives(duals.T[chosen]).T.take(sides, axis=1) - duals.take(behind, axis=1)
+        same = 100 * column_lengths(drifts) * frame.sizes.max() <= bands.take(behind)
+        which = np.full(len(bands), -1)
+        which[behind[same]] = sides[same] % len(chosen)
+        (apart,) = (which < 0).nonzero()
+        which[apart] = len(chosen) + np.arange(len(apart))
+        owners, members = self.search(np.concatenate([chosen, apart]))
+        found = Rows.packed(members, np.bincount(owners, minlength=len(chosen) + len(apart)))
+        check_edges(found.sizes.take(which).sum())
+        rivals = found.take(which)
+        return rivals.owners, rivals.values
+
+    def _heights(self, columns: Indices, chosen: Indices | slice = slice(None)) -> Floats:
+        heights: Floats = np.add.reduce(self.duals[:, chosen] * self.frame.signed.take(columns, axis=1))
+        return heights

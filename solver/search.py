@@ -1,25 +1,32 @@
 """Choosing where to look for each target's facet: few likely columns first, all of them last."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 
 import numpy as np
 
-from ..geometry.arrays import Indices
-from .bases import Bases, Tick, apply, blocks
-from .candidates import Candidates, Nearby, Shared
+from ..geometry.arrays import Indices, blocks, with_negatives
+from ..geometry.rows import opposite
+from ..geometry.slabs import MAX_LOCAL_RANK
+from .bases import Bases, Tick, apply
+from .candidates import Candidates, Pools, Shared, nearest_columns
 from .certify import Verdict, judge
 from .dual_simplex import ascend
 from .frame import Frame
 from .primal_simplex import descend
-from .rivals import MAX_LOCAL_RANK
 
 # With fewer targets, or fewer pairs of a target and a member, trying every pair is quicker than choosing.
 _FEW_TARGETS = 12
 _FEW_PAIRS = 100_000
-_LONG_SHORTLIST = 1200
-_MAX_NEARBY = 1000
+# With more members, or more pairs, primal pivots from a close basis are quicker than trying every pair.
+_MANY_MEMBERS = 20_000
+_MANY_PAIRS = 1_500_000
+_LONG_SHORTLIST = 500
 _SEEDS = 48
 _TRIAL = 256
+_LENDERS = 4
+
+# Yields what it proves, and returns the targets that remain.
+_Stage = Generator[Verdict, None, Indices]
 
 
 class Search:
@@ -31,51 +38,95 @@ class Search:
         self._rank, self._count = len(frame.signed), len(frame.members)
         self._shortlist = np.empty(0, dtype=np.intp)
         self._seeds_added = self._shortlist_works = False
+        self._rough_works = True
+        self._latest = np.full((self._rank, self._count), -1)  # each target's best columns so far
+        self._lenders = np.empty(0, dtype=np.intp)
 
     def run(self, targets: Indices) -> Iterator[Verdict]:
         """Proofs for all of the sorted `targets`, in the groups in which they are found."""
         frame, tick = self._frame, self._tick
         if self._rank <= MAX_LOCAL_RANK:
-            targets = yield from self._narrow(targets)
-        elif len(targets) * self._count > 2000:
-            verdict = self._try(targets, Shared(frame, tick, rough=True))
-            targets = yield from _accept(verdict, targets)
+            targets = yield from self._among_nearest(targets)
+            targets = yield from self._among_shortlist(targets)
+            close = self._count > _MANY_MEMBERS / 8 and (self._latest[0, targets] >= 0).all()
+            if close or self._count > _MANY_MEMBERS or len(targets) * self._count > _MANY_PAIRS:
+                yield from self._borrowing(targets)
+                return
+        elif len(targets) * self._count > 2000 and self._rough_works:
+            rough, tried = Shared(frame, tick, rough=True), len(targets)
+            targets = yield from self._try(targets, lambda _: rough)
+            self._rough_works = len(targets) <= tried / 2 + _FEW_TARGETS
         if targets.size:
-            verdict = self._try(targets, Shared(frame, tick))
-            targets = yield from _accept(verdict, targets)
-            if targets.size:
-                yield from descend(frame, targets, verdict.bases.take((~verdict.optimal).nonzero()[0]), tick)
+            everything = Shared(frame, tick)
+            targets = yield from self._try(targets, lambda _: everything)
+        yield from self._descend(targets)
 
-    def _narrow(self, targets: Indices) -> Generator[Verdict, None, Indices]:
-        """Solve what a few columns each can solve, and return the other targets.
+    def _are_many(self, targets: Indices) -> bool:
+        return len(targets) > _FEW_TARGETS and len(targets) * self._count > _FEW_PAIRS
 
-        Points inside the hull share a shortlist of outer points, which every failure adds to. Where most
-        points are on the hull, each finds its neighbours in nearly its own direction.
-        """
-        narrowest = width = self._rank * 2 ** (self._rank - 1) + 1
-        stalled = False
-        while len(targets) > _FEW_TARGETS and len(targets) * self._count > _FEW_PAIRS:
-            # Each round widens the nearby columns, lengthens the shortlist, or solves some targets.
-            stuck = stalled or len(self._shortlist) > _LONG_SHORTLIST
-            if width < min(self._count // 8, _MAX_NEARBY) and (
-                stuck or (width <= 4 * narrowest and self._are_outer(targets))
-            ):
-                trial = targets if self._frame.spherical and not stuck else _some(targets)
-                verdict = self._try(trial, width)
-                if len(trial) < len(targets) and np.count_nonzero(verdict.optimal) > len(trial) / 3:
-                    verdict = self._try(targets, width)
-                width *= 4
-            elif stalled or len(self._seeded(targets)) > self._count // 2:
+    def _among_nearest(self, targets: Indices) -> _Stage:
+        """Where most points are on the hull, each tends to find its neighbours in nearly its own direction."""
+        frame, narrowest = self._frame, self._rank * 2 ** (self._rank - 1) + 1
+        for width in (narrowest, 4 * narrowest):
+            if not (self._are_many(targets) and width < self._count // 8 and self._are_outer(targets)):
                 break
-            else:
-                trial = targets if self._shortlist_works else _some(targets)
-                verdict = self._try(trial, Shared(self._frame, self._tick, self._shortlist))
-                known = len(self._shortlist)
-                self._shortlist = np.union1d(self._shortlist, verdict.rivals[verdict.beyond] % self._count)
-                self._shortlist_works |= bool(np.count_nonzero(verdict.optimal) > 0.7 * len(trial))
-                stalled = len(self._shortlist) == known and (trial is targets or not self._shortlist_works)
-            targets = yield from _accept(verdict, targets)
+
+            def offer(part: Indices, width: int = width) -> Pools:
+                return Pools(frame, part, nearest_columns(frame, part, width))
+
+            trial = targets if frame.spherical and width == narrowest else _some(targets)
+            failed, rest = (yield from self._try(trial, offer)), _without(targets, trial)
+            if rest.size and len(failed) < len(trial) * 2 / 3:
+                rest = yield from self._try(rest, offer)
+            targets = np.sort(np.concatenate([failed, rest]))
         return targets
+
+    def _among_shortlist(self, targets: Indices) -> _Stage:
+        """Points inside the hull share a shortlist of outer points, which every failure adds to."""
+        while self._are_many(targets) and len(self._seeded(targets)) <= min(
+            self._count // 2, _LONG_SHORTLIST
+        ):
+            trial = targets if self._shortlist_works else _some(targets)
+            shared = Shared(self._frame, self._tick, self._shortlist)
+            verdict = self._judged(trial, lambda _, shared=shared: shared)
+            known = len(self._shortlist)
+            self._shortlist = np.union1d(self._shortlist, verdict.rivals[verdict.beyond] % self._count)
+            self._shortlist_works |= bool(np.count_nonzero(verdict.optimal) > 0.7 * len(trial))
+            stalled = len(self._shortlist) == known and (trial is targets or not self._shortlist_works)
+            targets = yield from _accept(verdict, targets)
+            if stalled:
+                break
+        return targets
+
+    def _borrowing(self, targets: Indices) -> Iterator[Verdict]:
+        """Solve ever finer samples, each from the bases of the nearest targets in the samples before."""
+        from scipy.spatial import cKDTree
+
+        frame, count = self._frame, self._count
+        while targets.size:
+            part = hard = targets[:: 1 + len(targets) // max(_TRIAL // 2, 5 * len(self._lenders))]
+            if len(self._lenders) >= _LENDERS:
+                tree = cKDTree(with_negatives(frame.directions(self._lenders).T), balanced_tree=False)
+                bases = self._latest[:, self._lenders].T
+                bases = np.concatenate([bases, opposite(bases, count)])
+
+                def offer(some: Indices, tree: "cKDTree[None]" = tree, bases: Indices = bases) -> Pools:
+                    lent = bases[tree.query(frame.directions(some).T, _LENDERS)[1]].reshape(len(some), -1)
+                    own = self._latest[:, some].T, nearest_columns(frame, some, 2 * self._rank)
+                    pools = np.concatenate([lent, *own], axis=1)
+                    usable = (pools >= 0) & (pools % count != some[:, None])
+                    spares = pools[np.arange(len(some)), usable.argmax(axis=1), None]
+                    return Pools(frame, some, np.where(usable, pools, spares))
+
+                hard = yield from self._try(part, offer)
+            yield from self._descend(hard)
+            self._lenders, targets = np.concatenate([self._lenders, part]), _without(targets, part)
+
+    def _descend(self, targets: Indices) -> Iterator[Verdict]:
+        if targets.size:
+            for verdict in descend(self._frame, targets, self._latest[:, targets], self._tick):
+                self._latest[:, verdict.bases.targets] = verdict.bases.columns
+                yield verdict
 
     def _are_outer(self, targets: Indices) -> bool:
         """Whether many of the targets lie outside the hull of the shortlist."""
@@ -104,17 +155,19 @@ class Search:
             self._seeds_added = True
         return self._shortlist
 
-    def _try(self, targets: Indices, candidates: Candidates | int) -> Verdict:
-        """Judge the bases that are best among the candidates, or among this many nearest columns."""
-        width = candidates if isinstance(candidates, int) else 0
+    def _try(self, targets: Indices, offer: Callable[[Indices], Candidates]) -> _Stage:
+        return (yield from _accept(self._judged(targets, offer), targets))
+
+    def _judged(self, targets: Indices, offer: Callable[[Indices], Candidates]) -> Verdict:
+        """Judge the bases that are best among the candidates on offer to each block of targets."""
         pieces = []
-        for block in blocks(len(targets), min(max(self._rank**2 // 2, width), 400)):
+        for block in blocks(len(targets), min(self._rank**2 + 4, 400)):
             self._tick()
-            part = targets[block]
-            offered = Nearby(self._frame, part, candidates) if isinstance(candidates, int) else candidates
-            bases, found = ascend(self._frame, part, offered)
+            bases, found = ascend(self._frame, targets[block], offer(targets[block]))
             pieces.append(bases if found.all() else bases.take(found.nonzero()[0]))
-        return judge(self._frame, Bases.joined(pieces), self._tick)
+        bases = Bases.joined(pieces)
+        self._latest[:, bases.targets] = bases.columns
+        return judge(self._frame, bases, self._tick)
 
 
 def _some(targets: Indices) -> Indices:
@@ -122,11 +175,12 @@ def _some(targets: Indices) -> Indices:
     return targets if len(targets) < 4 * _TRIAL else targets[:: len(targets) // _TRIAL]
 
 
-def _accept(verdict: Verdict, targets: Indices) -> Generator[Verdict, None, Indices]:
-    """Yield the part of the verdict that is proved, and return the targets that remain."""
+def _without(targets: Indices, some: Indices) -> Indices:
+    return targets[:0] if len(some) == len(targets) else np.delete(targets, targets.searchsorted(some))
+
+
+def _accept(verdict: Verdict, targets: Indices) -> _Stage:
     (proved,) = verdict.optimal.nonzero()
     if proved.size:
         yield verdict if len(proved) == len(verdict.optimal) else verdict.take(proved)
-    if len(proved) == len(targets):
-        return targets[:0]
-    return np.delete(targets, targets.searchsorted(verdict.bases.targets[proved]))
+    return _without(targets, verdict.bases.targets[proved])

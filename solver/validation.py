@@ -19,6 +19,11 @@ class LimitExceeded(ValueError):  # noqa: N818
     """The input is valid, but past one of the stated limits."""
 
 
+def check_edges(count: float) -> None:
+    if count > MAX_EDGES:
+        raise LimitExceeded(TOO_MANY_EDGES)
+
+
 def as_array(value: ArrayLike) -> NDArray[Any]:
     """The value as an array of any type and shape, or a ValueError if it is ragged or has gaps."""
     if hasattr(value, "mask") and np.ma.is_masked(value):

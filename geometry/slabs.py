@@ -1,0 +1,172 @@
+"""Which points lie outside each of many slabs |w · x| < level, without trying every pair."""
+
+import math
+from collections.abc import Callable, Iterator
+from functools import cached_property
+
+import numpy as np
+
+from .arrays import Floats, Indices, Mask, blocks
+
+# Boxes rule out few points in more dimensions than this.
+MAX_LOCAL_RANK = 4
+
+# Building the tree takes about as long as trying this many slabs on every point.
+_SLABS_PER_TREE = 600
+_FEW_POINTS = 2_000
+_FEW_PAIRS = 2**18
+_LEAF = 40
+_SPLITS_PER_LEVEL = 3
+_SLABS_AT_ONCE = 1024
+_VISITS_AT_ONCE = 4096
+
+# Positions among the slabs, points, and their heights |w · x|.
+_Hits = tuple[Indices, Indices, Floats]
+
+
+class SlabSearch:
+    """Tries every pair at first, and builds a tree of boxes once that would have paid for it."""
+
+    def __init__(self, coordinates: Floats) -> None:
+        """`coordinates` is (d, n)."""
+        self._coordinates = coordinates
+        self._slabs_tried = 0
+
+    def outside(
+        self,
+        normals: Floats,
+        levels: Floats,
+        ignored: Indices,
+        report: Callable[[int], object],
+        decisive: Floats | None = None,
+    ) -> tuple[Indices, Indices]:
+        """The sorted pairs (slab, point) with |w · x| ≥ level, for (m, d) `normals`.
+
+        Each slab passes over its column of the (k, m) `ignored` points. One with a point past its `decisive`
+        level gets only the furthest. `report` is often told how many pairs there are so far, and may raise.
+        """
+        dimension, count = self._coordinates.shape
+        decisive = np.full(len(levels), np.inf) if decisive is None else decisive
+        self._slabs_tried += len(levels)
+        search = self._scan
+        if (
+            dimension <= MAX_LOCAL_RANK
+            and count > _FEW_POINTS
+            and len(levels) * count > _FEW_PAIRS
+            and self._slabs_tried > _SLABS_PER_TREE
+        ):
+            search = self._descend
+        found, total = [np.empty(0, dtype=np.intp)], 0
+        for keys in search(normals, levels, ignored, decisive):
+            found.append(keys)
+            total += len(keys)
+            report(total)
+        return np.divmod(np.concatenate(found), count)
+
+    def _scan(self, normals: Floats, levels: Floats, ignored: Indices, decisive: Floats) -> Iterator[Indices]:
+        count = self._coordinates.shape[1]
+        for block in blocks(len(levels), count // 2):
+            heights = normals[block] @ self._coordinates
+            np.abs(heights, out=heights)
+            rows = np.arange(len(heights))
+            heights[rows, ignored[:, block]] = 0
+            tops = heights[rows, heights.argmax(axis=1)]
+            (close,) = (tops >= levels[block]).nonzero()
+            if close.size:
+                floors = np.where(tops > decisive[block], tops, levels[block])
+                slabs, points = np.divmod(np.flatnonzero(heights[close] >= floors[close, None]), count)
+                close = (close.take(slabs) + block.start) * count + points
+            yield close
+
+    def _descend(
+        self, normals: Floats, levels: Floats, ignored: Indices, decisive: Floats
+    ) -> Iterator[Indices]:
+        count = self._coordinates.shape[1]
+        for start in range(0, len(levels), _SLABS_AT_ONCE):
+            block = slice(start, start + _SLABS_AT_ONCE)
+            floors = levels[block].copy()
+            hits = self._tree.visit(normals[block], floors, ignored[:, block], decisive[block])
+            slabs, points, heights = (np.concatenate(column) for column in zip(*hits, strict=True))
+            keys = np.sort(((slabs + start) * count + points)[heights >= floors.take(slabs)])
+            yield keys[np.diff(keys, prepend=-1) > 0]
+
+    @cached_property
+    def _tree(self) -> "_BoxTree":
+        return _BoxTree(self._coordinates)
+
+
+class _BoxTree:
+    """Nested boxes, each along the principal axes of its points, so thin wherever those form a surface."""
+
+    def __init__(self, coordinates: Floats) -> None:
+        dimension, count = coordinates.shape
+        splits = math.ceil(math.log2(count / _LEAF))
+        # A slab cannot tell a point from its negative. A few points are repeated, to fill every leaf.
+        order = np.arange(-(-count >> splits) << splits) % count
+        points = (coordinates * np.copysign(1.0, coordinates[0])).take(order, axis=1)
+        for split in range(splits):
+            nodes = points.reshape(dimension, 2**split, -1)
+            size = nodes.shape[2]
+            sample = nodes[:, :, :: 1 + size // 64]
+            widest = nodes[(sample.max(axis=2) - sample.min(axis=2)).argmax(axis=0), np.arange(2**split)]
+            halves = (widest.argpartition(size // 2) + np.arange(0, len(order), size)[:, None]).ravel()
+            points, order = points.take(halves, axis=1), order.take(halves)
+
+        # For each level: (parents, d, vectors, children), and which point is each child's first vector.
+        self._levels: list[tuple[Floats, Indices]] = []
+        parents = 1
+        for depth in range(splits % _SPLITS_PER_LEVEL + _SPLITS_PER_LEVEL, splits + 1, _SPLITS_PER_LEVEL):
+            vectors, longest = _boxes(points.reshape(dimension, 2**depth, -1).swapaxes(0, 1))
+            table = vectors.reshape(parents, -1, *vectors.shape[1:]).transpose(0, 2, 3, 1)
+            self._levels.append((table.copy(), order.reshape(2**depth, -1)[np.arange(2**depth), longest]))
+            parents = 2**depth
+        self._levels.append((points.reshape(dimension, parents, 1, -1).swapaxes(0, 1).copy(), order))
+
+    def visit(self, normals: Floats, floors: Floats, ignored: Indices, decisive: Floats) -> Iterator[_Hits]:
+        """Every point at or past its slab's floor. Floors rise to the decisive heights that are met."""
+        pending = [(0, np.arange(len(normals)), np.zeros(len(normals), dtype=np.intp))]
+        while pending:
+            depth, slabs, nodes = pending.pop()
+            table, members = self._levels[depth]
+            width, is_leaf = table.shape[-1], depth == len(self._levels) - 1
+            flat = table.reshape(*table.shape[:2], -1)
+            if depth:
+                products = np.einsum("pc,pck->pk", normals.take(slabs, axis=0), flat.take(nodes, axis=0))
+            else:
+                products = normals @ flat[0]
+            products = np.abs(products, out=products).reshape(len(slabs), -1, width)
+
+            rows, slots = _places(products[:, 0] >= (floors if is_leaf else decisive).take(slabs)[:, None])
+            owners, points = slabs.take(rows), members.take(nodes.take(rows) * width + slots)
+            (kept,) = np.logical_and.reduce(ignored.take(owners, axis=1) != points).nonzero()
+            owners, heights = owners.take(kept), products[rows.take(kept), 0, slots.take(kept)]
+            np.maximum.at(floors, owners, heights * (heights >= decisive.take(owners)))
+            yield owners, points.take(kept), heights
+
+            if not is_leaf:
+                rows, slots = _places(np.einsum("pvk->pk", products[:, 1:]) >= floors.take(slabs)[:, None])
+                slabs, nodes = slabs.take(rows), nodes.take(rows) * width + slots
+                for start in range(0, len(slabs), _VISITS_AT_ONCE):
+                    part = slice(start, start + _VISITS_AT_ONCE)
+                    pending.append((depth + 1, slabs[part], nodes[part]))
+
+
+def _places(table: Mask) -> tuple[Indices, Indices]:
+    """As `nonzero`, which is several times slower on two axes."""
+    return np.divmod(np.flatnonzero(table), table.shape[1])
+
+
+def _boxes(groups: Floats) -> tuple[Floats, Indices]:
+    """For (m, d, size) points: the longest, the box's centre and its half axes; and which is the longest."""
+    means = groups.mean(axis=2, keepdims=True)
+    offsets = groups - means
+    axes = np.linalg.eigh(offsets @ offsets.mT)[1]
+    along = axes.mT @ offsets
+    low, high = along.min(axis=2), along.max(axis=2)
+    squares = np.einsum("mcs,mcs->ms", groups, groups)
+    each, longest = np.arange(len(groups)), squares.argmax(axis=1)
+    # Many times what rounding can take from a box, here or in a product with it.
+    margins = 3e-14 * np.sqrt(squares[each, longest])
+    half_axes = axes * ((high - low) / 2 + margins[:, None])[:, None]
+    centres = means + axes @ ((low + high) / 2)[..., None]
+    return np.concatenate([groups[each, :, longest, None], centres, half_axes], axis=2), longest
