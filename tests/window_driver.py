@@ -5,7 +5,7 @@ import time
 import numpy as np
 from conescope.app.ui.worker import Worker
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QImage, QKeySequence
+from PySide6.QtGui import QImage, QKeySequence, QTextDocumentFragment
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
@@ -33,6 +33,15 @@ def pixels_of(image):
 def count_near(pixels, colour, slack=14):
     """How many pixels have nearly this RGBA colour."""
     return int((np.abs(pixels - 255 * np.asarray(colour)[:3]).max(axis=-1) <= slack).sum())
+
+
+def plain_text(label):
+    """What a label of markup reads as, on one line."""
+    return " ".join(QTextDocumentFragment.fromHtml(label.text()).toPlainText().split())
+
+
+def _along(slider, share):
+    return QPoint(round(8 + share * (slider.width() - 16)), slider.height() // 2)
 
 
 class Driver:
@@ -101,6 +110,19 @@ class Driver:
     def push(self, button):
         """Click a button or a check box."""
         QTest.mouseClick(button, LEFT, NO_KEY, QPoint(8, button.height() // 2))
+        self.settle()
+
+    def grab_slider(self, slider):
+        share = (slider.value() - slider.minimum()) / (slider.maximum() - slider.minimum())
+        QTest.mousePress(slider, LEFT, NO_KEY, _along(slider, share))
+        assert slider.isSliderDown()
+
+    def move_slider(self, slider, share):
+        QTest.mouseMove(slider, _along(slider, share))
+        self.settle()
+
+    def release_slider(self, slider):
+        QTest.mouseRelease(slider, LEFT)
         self.settle()
 
     def pixels(self, view=None):

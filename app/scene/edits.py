@@ -119,6 +119,3 @@ def with_label_offset(scene: Scene, row: int, key: str, offset: tuple[float, flo
     return restyled(
         scene, [row], lambda look: replace(look, label_offsets=look.label_offsets | {key: offset})
     )
-
-
-_renumbered = renumbered

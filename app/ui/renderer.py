@@ -26,6 +26,7 @@ from ..picture.primitives import (
 from . import shaders
 from .glyph_atlas import ATLAS_SIZE, GlyphAtlas
 
+_DEPTH_STEP = 8192  # pixels
 _CROWDED = 600  # nodes: among so many lines a seam cannot be seen, and a second pass would be felt
 
 Rows = NDArray[np.float32]
@@ -74,7 +75,9 @@ class Renderer:
         """Repaint one box of a viewport. `scale` is in device pixels for each point."""
         background, by_depth = picture.theme.background, picture.surface is Surface.SPACE
         depth = max((np.abs(item.vertices[:, 2]).max() for item in items if by_depth), default=0.0)
-        self._to_clip = (2 / size[0], -2 / size[1], -by_depth / (scale * (1.05 * depth + 250)))
+        # Coarse, so that a patch settles near ties in depth as the whole picture did.
+        reach = _DEPTH_STEP * (scale * (1.05 * depth + 250) // _DEPTH_STEP + 1)
+        self._to_clip = (2 / size[0], -2 / size[1], -by_depth / reach)
         self._background, self._scale = (background[0], background[1], background[2]), scale
         GL.glEnable(GL.GL_SCISSOR_TEST)
         GL.glScissor(box[0], size[1] - box[3], box[2] - box[0], box[3] - box[1])

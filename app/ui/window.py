@@ -3,9 +3,20 @@
 import html
 from pathlib import Path
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
-from PySide6.QtWidgets import QDockWidget, QMainWindow, QSplitter, QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QKeyEvent
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemView,
+    QApplication,
+    QComboBox,
+    QDockWidget,
+    QMainWindow,
+    QSplitter,
+    QTabWidget,
+    QVBoxLayout,
+    QWidget,
+)
 
 from ..picture.theme import Theme
 from ..scene.document import Scene
@@ -104,7 +115,7 @@ class Window(QMainWindow):
         self.method = MethodPanel(self, self.session)
         self.tabs.addTab(scrolling(self.method), "&Method")
         self.look = LookPanel(self, self.session)
-        self._look_tab = self.tabs.addTab(scrolling(self.look), "L&ook")
+        self._look_tab = self.tabs.addTab(scrolling(self.look), "Loo&k")
         self.turn = TurnPanel(self, self.session, self.commands.tour)
         self._turn_tab = self.tabs.addTab(scrolling(self.turn), "&4D")
         self.docks = []
@@ -161,14 +172,22 @@ class Window(QMainWindow):
         for splitter in (self._rows, self._upper, self._lower):
             splitter.setSizes([10_000] * splitter.count())
 
+    def event(self, event: QEvent) -> bool:
+        if (
+            isinstance(event, QKeyEvent)
+            and event.type() == QEvent.Type.ShortcutOverride
+            and _is_typing(event)
+        ):
+            event.accept()
+            return True
+        return super().event(event)
+
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if any(url.isLocalFile() for url in event.mimeData().urls()):
+        if self.data.accepts(event.mimeData()):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        self.documents.open(
-            Path(next(url for url in event.mimeData().urls() if url.isLocalFile()).toLocalFile())
-        )
+        self.data.take(event.mimeData())
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if not self.documents.may_discard():
@@ -179,3 +198,13 @@ class Window(QMainWindow):
         self.documents.close()
         for worker in self.findChildren(Worker):
             worker.close()
+
+
+def _is_typing(key: QKeyEvent) -> bool:
+    """Whether the focused control needs a key that is also a shortcut, as the table needs "-"."""
+    focused = QApplication.focusWidget()
+    if key.modifiers() & (Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier):
+        return False
+    if isinstance(focused, QAbstractItemView):
+        return bool(key.text()) and key.text().isprintable()
+    return key.key() == Qt.Key.Key_Space and isinstance(focused, QAbstractButton | QComboBox)
