@@ -3,7 +3,9 @@
 from argparse import Action, ArgumentParser, Namespace
 from typing import Any
 
+from ..scene.lessons.lesson import LESSON_SUFFIX
 from ..ui.preflight import WindowUnavailable
+from .lesson import give
 from .source import add_source_arguments, reading_options
 
 
@@ -23,6 +25,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     from ..ui.launch import show
 
+    if str(arguments.source).lower().endswith(LESSON_SUFFIX):
+        give(arguments.source)
+        return
     try:
         show(arguments.source, **reading_options(arguments))
     except WindowUnavailable as error:

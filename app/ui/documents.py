@@ -2,14 +2,15 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from ..scene.document import Scene
 from ..scene.embedded import FIGURE_SUFFIXES
 from ..scene.history import History
+from ..scene.lessons.lesson import LESSON_SUFFIX
 from ..scene.opening import Opening, try_reading
 from ..scene.points_file import POINT_SUFFIXES, Contents
 from ..scene.scene_file import SCENE_SUFFIX, save_scene
@@ -21,12 +22,15 @@ from .session import Session
 from .widgets import complain, message_box
 from .worker import Worker, explanation
 
+if TYPE_CHECKING:
+    from .window import Window
+
 _Result = TypeVar("_Result")
 _Button = QMessageBox.StandardButton
 
 
 class Documents(QObject):
-    def __init__(self, window: QWidget, session: Session) -> None:
+    def __init__(self, window: "Window", session: Session) -> None:
         super().__init__(window)
         self.window, self.session = window, session
         self.recovery = Recovery(self, session)
@@ -58,7 +62,9 @@ class Documents(QObject):
             self.session.load(scene, path)
 
     def open(self, path: Path) -> None:
-        if holds_points(path):
+        if path.suffix.lower() == LESSON_SUFFIX:
+            self.window.lessons.open(path)
+        elif holds_points(path):
             self.read(lambda: Contents.of_file(path), path.name, self.use)
         else:
             kept = path if is_scene_file(path) else None
@@ -111,10 +117,11 @@ class Documents(QObject):
         self.session.told.emit(f"Reading {name}…")
 
     def choose_and_open(self) -> None:
-        patterns = " ".join(f"*{suffix}" for suffix in (SCENE_SUFFIX, *POINT_SUFFIXES, *FIGURE_SUFFIXES))
+        suffixes = SCENE_SUFFIX, *POINT_SUFFIXES, *FIGURE_SUFFIXES, LESSON_SUFFIX
+        patterns = " ".join(f"*{suffix}" for suffix in suffixes)
         folder = str(self.session.path.parent) if self.session.path else ""
         name, _ = QFileDialog.getOpenFileName(
-            self.window, "Open", folder, f"Scenes, points and figures ({patterns});;All files (*)"
+            self.window, "Open", folder, f"Scenes, points, figures and lessons ({patterns});;All files (*)"
         )
         if name:
             self.open(Path(name))

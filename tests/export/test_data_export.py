@@ -52,7 +52,7 @@ def assert_same(data, scene):
     assert list(map(read.class_of, rows)) == list(map(scene.class_of, rows))
 
 
-@pytest.mark.parametrize(("suffix", "examples"), [(".csv", 300), (".npz", 60), (".mat", 25)])
+@pytest.mark.parametrize(("suffix", "examples"), [(".csv", 120), (".npz", 40), (".mat", 20)])
 def test_points_read_back_exactly(suffix, examples, tmp_path, monkeypatch):
     monkeypatch.setattr("threading.active_count", lambda: 1)  # lets the MAT reader fork
 

@@ -175,7 +175,7 @@ def test_a_workbook_is_read_like_a_table(tmp_path):
 
 def test_one_of_several_sheets_must_be_chosen(tmp_path):
     file = workbook(tmp_path / "a.xlsx", One=PLAIN.tolist(), Two=(-PLAIN).tolist())
-    with pytest.raises(AmbiguousFile, match="variable='One'.*variable='Two'"):
+    with pytest.raises(AmbiguousFile, match=r"variable='One'.*variable='Two'"):
         conescope.read_points(file)
     np.testing.assert_array_equal(conescope.read_points(file, variable="Two"), -PLAIN)
 

@@ -59,6 +59,10 @@ FORMS = {
     "comma and tab": table("{x},\t{y},\t{z}"),
     "trailing separator": table("{x},{y},{z},", "x,y,z,\n"),
     "leading empty column": table(",{x},{y},{z}", ",x,y,z\n"),
+    "Python list": str(PLAIN.tolist()),
+    "numpy, printed": np.array2string(PLAIN, max_line_width=18),
+    "numpy source": f"X = np.{PLAIN!r}",
+    "MATLAB source": table("{x}, {y}, {z};", "X = [\n", "];"),
     "old Mac lines": table().replace("\n", "\r"),
     "all quoted": table('"{x}","{y}","{z}"', '"x","y","z"\n'),
     "quoted after a space": table('"a, b", "{x}", "{y}", "{z}"'),
@@ -158,6 +162,9 @@ def test_whole_numbers_are_coordinates_unless_something_says_otherwise(text, poi
         ("name,label\na,1\nb,2", "No column holds coordinates"),
         ("x,y,z\n", "no points"),
         (" \n# nothing\n", "no points"),
+        pytest.param("\n" * (10**6 + 1), "1,000,000 lines", id="endless table"),
+        pytest.param("1," * 10**5 + "1", "100,000 columns", id="endless row"),
+        (np.array2string(PLAIN, threshold=5), "line 4"),
         pytest.param("1," * 10**6 + "1", "limit of 2,000,000 characters", id="endless line"),
     ],
 )
@@ -221,6 +228,13 @@ def test_a_long_table_is_read_whole_and_a_late_fault_has_its_line():
     lines[9000] = "p;1;;2"
     with pytest.raises(ValueError, match="line 9001, column 3"):
         parse_points("\n".join(lines))
+
+
+@pytest.mark.parametrize("cell", ["true", "null", "[1]", "1],[2", "1 2", '"1,2"', "1,2"])
+@pytest.mark.parametrize("separator", ",;")
+def test_the_fast_route_lets_no_odd_cell_through(cell, separator):
+    with pytest.raises(ValueError, match="line 9"):
+        parse_points(table(below="0.5,0.5,").replace(",", separator) + cell)
 
 
 def test_a_title_in_another_code_page_does_no_harm(tmp_path):

@@ -10,7 +10,7 @@ from conescope.app.scene.document import Scene
 from conescope.app.scene.style import Colouring, Grouping
 from conescope.app.ui import launch
 from conescope.app.ui.import_dialog import ImportDialog
-from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
@@ -26,7 +26,7 @@ def drop(driver, what):
     offer = QMimeData()
     offer.setText(what) if isinstance(what, str) else offer.setUrls([QUrl.fromLocalFile(what)])
     for kind in (QDragEnterEvent, QDropEvent):
-        event = kind(QPoint(300, 300), Qt.DropAction.CopyAction, offer, LEFT, NO_KEY)
+        event = kind(QPointF(300, 300), Qt.DropAction.CopyAction, offer, LEFT, NO_KEY)
         QApplication.sendEvent(driver.window, event)
     driver.settle()
 

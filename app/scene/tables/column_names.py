@@ -1,6 +1,7 @@
 """What the name of a column says about it."""
 
 import re
+from functools import lru_cache
 
 _ASIDE = re.compile(
     r"#|no|nr|unnamed \d+|point|sample|row|obs|y (true|pred)|(ground ?)?truth|gt|gnd"
@@ -23,6 +24,7 @@ _AXIS = re.compile(r"[a-z]|[a-z]* ?\d+")
 _UNIT = re.compile(r"[(\[].*")
 
 
+@lru_cache(maxsize=4096)
 def plain_name(name: str) -> str:
     """The name in lower-case words, without a unit: `PointID` is `point id`, and `X (mm)` is `x`."""
     words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", _UNIT.sub("", name[:100]))

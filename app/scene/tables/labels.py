@@ -36,12 +36,9 @@ def as_labels(cells: Sequence[str]) -> Labels | None:
 
 def as_names(cells: Sequence[str]) -> tuple[str, ...]:
     """Each on one printable line, of a length that a picture can show."""
-    return tuple(
-        (
-            cell if cell.isprintable() else "".join(each if each.isprintable() else " " for each in cell)
-        ).strip()
-        for cell in (cell[:LONGEST_NAME] for cell in cells)
-    )
+    if not "".join(cells).isprintable():
+        cells = ["".join(each if each.isprintable() else " " for each in cell) for cell in cells]
+    return tuple([cell[:LONGEST_NAME].strip() for cell in cells])
 
 
 def cells_of(vector: NDArray[Any]) -> list[str]:

@@ -52,7 +52,7 @@ def _value(item: Any) -> Array | None:
         return strings([_value(item.file[reference]) for reference in array.ravel()])
     if array.dtype.names == ("real", "imag"):
         return np.asarray(array["real"] + 1j * array["imag"])
-    return array if array.dtype.kind in "fiub" and "MATLAB_object_decode" not in item.attrs else None
+    return array if array.dtype.kind in "fiubc" and "MATLAB_object_decode" not in item.attrs else None
 
 
 def _sparse(group: h5py.Group) -> Array | None:

@@ -4,8 +4,10 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable
+from itertools import repeat
 from typing import NamedTuple
 
+import msgspec
 import numpy as np
 
 from ....geometry.arrays import Floats
@@ -13,7 +15,8 @@ from .reading import AmbiguousFile
 from .text import MISSING, NUMBER, WHITESPACE, Table, as_float, filled_width
 
 # Only a block that numpy cannot read is read cell by cell, so a fault late in a file is found quickly.
-_BLOCK_ROWS = 4096
+_BLOCK_CELLS = 16_000
+_NUMBERS = msgspec.json.Decoder(list[float])
 _MAYBE_THOUSANDS = re.compile(r"[-−+]?[1-9]\d{0,2},\d{3}")
 _SPLIT_DECIMAL = re.compile(r"0\d+")
 
@@ -31,9 +34,9 @@ def read_numbers(table: Table, columns: list[int]) -> Floats:
     least = max(_commonest(map(filled_width, reversed(table.sample))), columns[-1] + 1)
     usual = _commonest(map(len, table.sample))
     layout = _Layout(columns, usual, least, max(least, len(table.names)), _has_decimal_commas(table, columns))
-    blocks = []
-    for first in range(table.start, len(table.rows), _BLOCK_ROWS):
-        lines = table.rows[first : first + _BLOCK_ROWS]
+    blocks, step = [], max(1, _BLOCK_CELLS // usual)
+    for first in range(table.start, len(table.rows), step):
+        lines = table.rows[first : first + step]
         block = _read_regular(lines, table.separator, layout)
         if block is None:
             block = np.array([_read_row(table, row, layout) for row in range(first, first + len(lines))])
@@ -81,6 +84,8 @@ def _read_regular(lines: list[str], separator: str, layout: _Layout) -> Floats |
         # A decimal point among decimal commas may separate thousands, so it must not pass.
         lines = "\n".join(lines).replace(".", "!").replace(",", ".").split("\n")
     unread = set(range(layout.usual_width)).difference(layout.columns)
+    if (plain := _read_plain(lines, separator, layout, unread)) is not None:
+        return plain
     try:
         block = np.loadtxt(
             lines,
@@ -96,6 +101,24 @@ def _read_regular(lines: list[str], separator: str, layout: _Layout) -> Floats |
         return None
     values = block.take(layout.columns, axis=1) if unread else block
     return values if np.isfinite(values).all() else None
+
+
+def _read_plain(lines: list[str], separator: str, layout: _Layout, unread: set[int]) -> Floats | None:
+    """Numbers that are written as in JSON, as most are. msgspec rounds them exactly, and fastest."""
+    width, text = layout.usual_width, separator.join(lines)
+    odd = '"' in text or (separator != "," and "," in text) or (separator == WHITESPACE and unread)
+    if odd or width > layout.most_width or set(map(str.count, lines, repeat(separator))) != {width - 1}:
+        return None
+    if unread:
+        cells = text.split(separator)
+        for gone, column in enumerate(sorted(unread, reverse=True)):
+            del cells[column :: width - gone]
+        text = separator.join(cells)
+    try:
+        values = _NUMBERS.decode(f"[{text.replace(separator, ',')}]")
+        return np.fromiter(values, np.float64, len(values)).reshape(len(lines), len(layout.columns))
+    except ValueError:
+        return None
 
 
 def _read_row(table: Table, row: int, layout: _Layout) -> list[float]:

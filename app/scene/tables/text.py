@@ -3,15 +3,19 @@
 import csv
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice
+from itertools import islice, repeat
+from operator import contains
 
 from .column_names import is_aside, is_axis
 from .reading import AmbiguousFile, Reading
 
 WHITESPACE = " "
+MAX_LINES = 1_000_000
 MAX_LINE_LENGTH = 2_000_000
+MAX_COLUMNS = 100_000
 MAX_TITLE_LINES = 1000
 
 NUMBER = re.compile(r"[-−+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-−+]?\d+)?")
@@ -27,8 +31,9 @@ _SAMPLE_ROWS = 30
 _NUMBERS_RUN_TOGETHER = re.compile(r"[-−+.,]?\d[-−+\d.eE,;|\s]*")
 _DECORATED_DECIMAL = re.compile(r"\W*\d+[.,]\d+(?![\d.])")
 _NOT_A_ROW = re.compile(r"""[\s,;:|"=-]*$|\s*"?(```|%|//|#(?!N/A|NV|[A-Z/0]+[!?]|#+[,;\t]))""")
+_LITERAL = re.compile(r"\s*+(?:\w++ ?= ?)?(?:[\w.]++\()?\[([-+\d\s.,;eE\[\]]*)\]\)?;?\s*")
 _COMMENT_MARK = re.compile(r"\s*(#+|%+|//) *")
-_COMMENT_AFTER_ROW = re.compile(r"#(?<=[\d \t][ \t]#)[ a-z][^\"\n]*$", re.MULTILINE)
+_COMMENT_AFTER_ROW = re.compile(r"#(?<=[\d \t][ \t]#)[ a-z][^\"\n]*(\"?)")  # unless a quote closes it
 
 
 @dataclass(frozen=True)
@@ -51,14 +56,15 @@ class Table:
 
     def column(self, column: int) -> list[str]:
         """The cell of every row of the body, without the apostrophe that keeps it from being a formula."""
-        cells = []
-        for row in range(self.start, len(self.rows)):
-            line = self.rows[row]
-            plain = '"' not in line and self.separator != WHITESPACE
-            split = line.split(self.separator, column + 1) if plain else self.cells(row)
-            cell = split[column].strip() if column < len(split) else ""
-            cells.append(cell[1:] if cell[:1] == "'" and NEEDS_APOSTROPHE.match(cell, 1) else cell)
-        return cells
+        body, separator = self.rows[self.start :], self.separator
+        if separator == WHITESPACE or any(map(contains, body, repeat('"'))):
+            rows: Iterator[list[str]] = map(self.cells, range(self.start, len(self.rows)))
+        else:
+            rows = map(str.split, body, repeat(separator), repeat(column + 1))
+        cells = [row[column].strip() if column < len(row) else "" for row in rows]
+        if "'" not in "".join(cells):
+            return cells
+        return [cell[1:] if cell[:1] == "'" and NEEDS_APOSTROPHE.match(cell, 1) else cell for cell in cells]
 
     @cached_property
     def sample(self) -> list[list[str]]:
@@ -80,9 +86,12 @@ def split_table(text: str, reading: Reading, separator: str | None = None) -> Ta
     rows = [line for line in lines if "0" <= line < ":" or "-0" <= line < "-:" or not _NOT_A_ROW.match(line)]
     if not rows:
         raise ValueError("There are no points: every line is empty or a comment.")
-    if max(map(len, rows)) > MAX_LINE_LENGTH:
+    longest = max(rows, key=len)
+    if len(longest) > MAX_LINE_LENGTH:
         raise ValueError(f"A line is longer than the limit of {MAX_LINE_LENGTH:,} characters.")
     table = Table(lines, rows, separator or _separator(rows), reading)
+    if len(longest) > MAX_COLUMNS and len(table.cells(rows.index(longest))) > MAX_COLUMNS:
+        raise ValueError(f"A table is limited to {MAX_COLUMNS:,} columns. Save it as NPY.")
     typical = _typical_row(table)
     start = _first_point(table, typical)
     if reading.header and not (start and _covers(table.cells(start - 1), typical)) and start + 1 < len(rows):
@@ -104,7 +113,21 @@ def _lines(text: str) -> list[str]:
     for written, meant in (("\r\n", "\n"), ("\r", "\n"), ("\xa0", " "), ("\ufeff", "")):
         if written[0] in text:
             text = text.replace(written, meant)
-    return _COMMENT_AFTER_ROW.sub("", text).split("\n")
+    if text.count("\n") > MAX_LINES:
+        raise ValueError(f"A table is limited to {MAX_LINES:,} lines. Use fewer points.")
+    if literal := _LITERAL.fullmatch(text):
+        return _literal_rows(literal[1])
+    return _COMMENT_AFTER_ROW.sub(lambda found: found[0] * len(found[1]), text).split("\n")
+
+
+def _literal_rows(inside: str) -> list[str]:
+    """The rows of a matrix as Python or MATLAB writes it."""
+    rows = (
+        inside.replace("\n", " ").split("]", MAX_LINES)
+        if "[" in inside
+        else inside.replace(";", "\n").split("\n", MAX_LINES)
+    )
+    return [row.replace("[", " ").replace(",", " ") for row in rows]
 
 
 def _line_index(lines: list[str], row: int) -> int:
