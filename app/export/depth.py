@@ -82,14 +82,17 @@ def in_depth(items: list[Item], tracer: Tracer, hidden: Hidden) -> Iterator[Mark
     dashed = np.array([isinstance(pen, Segments) and pen.dashed for pen in pens])
 
     lines, spots = wires[is_line[wires.pens]], wires[~is_line[wires.pens]]
-    lines = _Wires.joined([lines[~dashed[lines.pens]], _dashes(lines[dashed[lines.pens]], sizes)])
+    lines = _Wires.joined(
+        [lines[~dashed[lines.pens]], _dashes(lines[dashed[lines.pens]], sizes, np.ones_like(sizes))]
+    )
     if films and len(films.faces):
         lines, covered = _veiled_lines(lines, films)
         spots, covered_spots = _veiled_spots(spots, films)
         if hidden is Hidden.DROPPED:
             lines, spots = lines[~covered], spots[is_marker[spots.pens] | ~covered_spots]
         elif hidden is Hidden.DASHED:
-            lines = _Wires.joined([lines[~covered], _dashes(lines[covered], sizes, 0.6)])
+            dashes = _dashes(lines[covered], sizes, np.maximum(sizes, 0.6))
+            lines = _Wires.joined([lines[~covered], dashes])
 
     lines = lines[np.argsort(lines.middles[:, 2], kind="stable")]
     radii = np.where(is_marker, 0.5 + MARKER_RIM, 0.8) * sizes
@@ -124,14 +127,14 @@ def _wires(item: Markers | Segments, pen: int) -> _Wires:
     return _Wires(np.add(ends, (0, 0, lift)), np.array(item.colours), np.full(len(item), pen))
 
 
-def _dashes(lines: _Wires, widths: Floats, scale: float = 1.0) -> _Wires:
-    """Each dash as a line of its own, shortened by its round ends."""
+def _dashes(lines: _Wires, widths: Floats, scales: Floats) -> _Wires:
+    """Each dash as a line of its own, shortened by its round ends. Widths and scales are the pens'."""
     sizes = np.maximum(lengths(lines.spans[:, :2]), 1e-9)
-    period = scale * (DASH + DASH_GAP)
-    counts = np.ceil(sizes / period).astype(np.intp)
+    counts = np.ceil(sizes / scales[lines.pens] / (DASH + DASH_GAP)).astype(np.intp)
     rows = np.repeat(np.arange(len(sizes)), counts)
+    scale = scales[lines.pens[rows]]
     inset = np.minimum(widths[lines.pens[rows]], 0.8 * scale * DASH) / 2
-    start = ranks_within(counts) * period
+    start = ranks_within(counts) * scale * (DASH + DASH_GAP)
     return lines.pieces(rows, (start + inset) / sizes[rows], (start + scale * DASH - inset) / sizes[rows])
 
 

@@ -40,9 +40,9 @@ class Framing:
         return self.box[2] - self.box[0], self.box[3] - self.box[1]
 
 
-def shows_all(picture: Picture, camera: Camera) -> bool:
-    """Whether the camera was left to take in the whole picture, not zoomed in or panned."""
-    return camera.radius is None or (not any(camera.centre) and camera.radius >= picture.radius)
+def shows_all(camera: Camera, radius: float) -> bool:
+    """Whether the camera was left to take in a whole picture of this radius, not zoomed in or panned."""
+    return camera.radius is None or (not any(camera.centre) and camera.radius >= radius)
 
 
 def as_seen(picture: Picture, camera: Camera, width: float, height: float, moving: bool = False) -> Framing:
@@ -57,7 +57,7 @@ def framed(picture: Picture, camera: Camera, width: float, height: float, larges
 
     `largest` limits that framing's lens, so that several pictures can share one scale.
     """
-    if not shows_all(picture, camera) or _runs_to_infinity(picture):
+    if not shows_all(camera, picture.radius) or _runs_to_infinity(picture):
         return as_seen(picture, camera, width, height)
     # The axes of the plane have no ends of their own: they fill whatever frame the rest is given.
     guides = picture.guides

@@ -25,6 +25,8 @@ from .settings import COLUMNS, FORMATS, Settings, suffix_of, to_points
 
 Notes = tuple[str, ...]
 
+MOST_ELEMENTS = 3_000_000
+
 _GUTTER = 9.0
 _CAPTION_GAP = 3.0
 _NOTE_SIZE = 0.8  # of the font size
@@ -112,6 +114,11 @@ def laid_out(
     made: list[Plate], notes: Notes, font_size: float, settings: Settings, reel: Collection[Notes] = ()
 ) -> Page:
     """For a frame of an animation, `reel` holds the notes of all frames: nothing may shift between them."""
+    if (elements := sum(len(item) for plate in made for item in plate.picture.items)) > MOST_ELEMENTS:
+        raise ValueError(
+            f"This figure has {elements:,} points, lines and faces, past the limit of {MOST_ELEMENTS:,}. "
+            "Show fewer layers or panels."
+        )
     theme, count = FIGURE_THEMES[settings.theme], len(made)
     columns = min(count, settings.columns or (count if count < 4 else math.ceil(math.sqrt(count))))
     rows = [range(first, min(count, first + columns)) for first in range(0, count, columns)]
@@ -163,7 +170,7 @@ def _framings(
     """Panels that show the same view of equally large things share a scale, so that they can be compared."""
 
     def frame(plate: Plate, largest: float = np.inf) -> Framing:
-        if not steady and shows_all(plate.picture, plate.camera):
+        if not steady and shows_all(plate.camera, plate.picture.radius):
             return framed(plate.picture, plate.camera, width, height or _TALLEST * width, largest)
         squash = 0.55 if plate.picture.surface is Surface.MAP and aspect == 1 else aspect
         return as_seen(plate.picture, plate.camera, width, height or squash * width, steady)
@@ -185,17 +192,17 @@ def check_format(suffix: str, settings: Settings) -> None:
         raise ValueError(f"Only a PDF, SVG or PNG file can carry its scene, not {suffix}.")
 
 
-def encoded(figure: Figure, suffix: str) -> bytes:
+def encoded(figure: Figure, suffix: str, progress: Progress | None = None) -> bytes:
     from . import tikz, writers
 
     check_format(suffix, figure.settings)
     attachment = embeddable(figure.scene) if figure.settings.embed_scene else ""
     if suffix == ".pdf":
-        return writers.pdf([figure.page], attachment=attachment)
+        return writers.pdf([figure.page], attachment=attachment, progress=progress)
     if suffix == ".svg":
-        return writers.svg(figure.page, attachment)
+        return writers.svg(figure.page, attachment, progress)
     if suffix == ".png":
-        return writers.png(figure.page, figure.settings.dpi, attachment)
+        return writers.png(figure.page, figure.settings.dpi, attachment, progress)
     return (tikz.document if suffix == ".tex" else tikz.picture)(figure.page).encode()
 
 
@@ -208,9 +215,9 @@ def save_figure(
 ) -> Figure:
     suffix = suffix_of(path, tuple(FORMATS))
     check_format(suffix, settings)
+    report = progress or (lambda _: None)
     with replacing(path) as scratch:
-        figure = figure_of(scene, settings, studies, progress)
-        scratch.write_bytes(encoded(figure, suffix))
-        if progress:
-            progress(1.0)  # the last chance to cancel
+        figure = figure_of(scene, settings, studies, lambda done: report(done / 2))
+        scratch.write_bytes(encoded(figure, suffix, lambda done: report((1 + done) / 2)))
+        report(1.0)  # the last chance to cancel
     return figure

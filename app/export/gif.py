@@ -10,6 +10,7 @@ from PIL import GifImagePlugin, Image
 _EXACT = 40  # a frame's commonest colours are kept as they are, or whatever moves would leave a trail
 _UNCHANGED = 127  # the palette's last entry, which is transparent
 _LEAVE_IN_PLACE = 1
+_OVERLAY = {"transparency": _UNCHANGED, "include_color_table": True}
 
 
 def write_gif(file: BinaryIO, frames: Iterable[Image.Image], fps: float) -> None:
@@ -23,10 +24,13 @@ def write_gif(file: BinaryIO, frames: Iterable[Image.Image], fps: float) -> None
             file.writelines(GifImagePlugin.getheader(patch, info={"loop": 0})[0])
         # A GIF counts in hundredths of a second, so the roundings are spread to keep the whole length right.
         hundredths = round((number + 1) * 100 / fps) - round(number * 100 / fps)
-        options = {} if previous is None else {"transparency": _UNCHANGED, "include_color_table": True}
         file.writelines(
             GifImagePlugin.getdata(
-                patch, (left, top), duration=10 * hundredths, disposal=_LEAVE_IN_PLACE, **options
+                patch,
+                (left, top),
+                duration=10 * hundredths,
+                disposal=_LEAVE_IN_PLACE,
+                **({} if previous is None else _OVERLAY),
             )
         )
         previous = pixels

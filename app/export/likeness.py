@@ -6,9 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...geometry.arrays import Indices
+from ...geometry.arrays import Indices, lengths
 from ..scene.document import Scene
-from ..scene.edits import _renumbered
+from ..scene.edits import renumbered
+from ..scene.viewpoint import Camera, View
+from .drawing import shows_all
 
 
 def drawn_like(scene: Scene, model: Scene) -> Scene:
@@ -24,12 +26,29 @@ def drawn_like(scene: Scene, model: Scene) -> Scene:
         layout = np.empty((len(scene.points), 2))
         layout[places[places >= 0]] = model.layout[places >= 0]
     return replace(
-        _renumbered(replace(model, stage=None), scene.points, places, layout),
+        renumbered(replace(_unbound(model), stage=None), scene.points, places, layout),
         construction=scene.construction,
         truth=scene.truth,
         classes=scene.classes,
         names=scene.names,
         trajectories=scene.trajectories or model.trajectories,
+    )
+
+
+def _unbound(model: Scene) -> Scene:
+    """A camera that took in all the old points will take in all the new ones, however far they reach."""
+    reach = float(lengths(model.points).max(initial=0.0))
+
+    def freed(view: View, camera: Camera) -> Camera:
+        return replace(camera, radius=None) if view is View.SPACE and shows_all(camera, reach) else camera
+
+    return replace(
+        model,
+        cameras={view: freed(view, camera) for view, camera in model.cameras.items()},
+        panels=tuple(
+            replace(panel, camera=freed(panel.view, panel.camera)) if panel.points is None else panel
+            for panel in model.panels
+        ),
     )
 
 

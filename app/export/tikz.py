@@ -31,7 +31,6 @@ _PLAIN = re.compile(r"[A-Za-z0-9 .,;:()\[\]+=/*@-]")
 _ESCAPES = {
     **{sign: "\\" + sign for sign in "&%#_"},
     **{sign: f"${sign}$" for sign in "<>|"},
-    **{chr(0x2080 + digit): f"$_{digit}$" for digit in range(10)},
     "−": "$-$",
     "°": r"$^\circ$",
     "’": "'",
@@ -87,13 +86,15 @@ _NARROWED = r"\def\csfit#1#2{\sbox0{#2}\ifdim\wd0>#1bp\resizebox{#1bp}{\height}{
 
 def tex_of(text: Text) -> str | None:
     """TeX that prints just this text; None where that is not certain."""
-    parts = text.text.split("$") if text.lettering.is_maths else [text.text]
-    if not all(map(_MATHS.fullmatch, parts[1::2])):
-        return None
-    if not all(sign in _ESCAPES or _PLAIN.match(sign) for part in parts[::2] for sign in part):
-        return None
-    escapes = str.maketrans(_ESCAPES)
-    return "".join(f"${part}$" if place % 2 else part.translate(escapes) for place, part in enumerate(parts))
+    parts = []
+    for run in text.lettering.runs:
+        if run.is_maths and _MATHS.fullmatch(run.text[1:-1]):
+            parts.append(run.text)
+        elif not run.is_maths and all(sign in _ESCAPES or _PLAIN.match(sign) for sign in run.text):
+            parts.append(run.text.translate(str.maketrans(_ESCAPES)))
+        else:
+            return None
+    return "".join(parts)
 
 
 def _words(mark: Mark) -> int:

@@ -14,6 +14,7 @@ from matplotlib.path import Path
 from matplotlib.transforms import Affine2D, Bbox, IdentityTransform
 from PIL import Image, PngImagePlugin
 
+from ...solver.representations import Progress
 from ..picture.labels import HALO
 from ..picture.lettering import TYPESETTING, font
 from ..picture.primitives import DASH, DASH_GAP
@@ -22,9 +23,14 @@ from .settings import pixel_size
 
 _SETTINGS = {"pdf.fonttype": 42, "pdf.compression": 6, "svg.hashsalt": "conescope", "path.simplify": False}
 _CREATOR = "conescope"
+_MARKS_A_REPORT = 200
+_LARGE = 100.0  # a font size
+_MOST_PLACED_EXACTLY = 2000  # Agg stamps markers on whole pixels, which shows except in a crowd
 
 
-def pdf(pages: Sequence[Page], title: str = "", attachment: str = "") -> bytes:
+def pdf(
+    pages: Sequence[Page], title: str = "", attachment: str = "", progress: Progress | None = None
+) -> bytes:
     """`attachment` is ASCII text that the file carries unseen."""
     from matplotlib.backends.backend_pdf import PdfPages
 
@@ -38,44 +44,47 @@ def pdf(pages: Sequence[Page], title: str = "", attachment: str = "") -> bytes:
         if attachment:
             file.infodict()["Conescope"] = attachment
         for page in pages:
-            file.savefig(_Sheet(page, real_text=True).as_figure())
+            file.savefig(_Sheet(page, progress, real_text=True).as_figure())
     return content.getvalue()
 
 
-def svg(page: Page, attachment: str = "") -> bytes:
+def svg(page: Page, attachment: str = "", progress: Progress | None = None) -> bytes:
     """Text is written as outlines, so it needs no font and cannot be markup."""
     content = io.BytesIO()
     metadata = {"Creator": _CREATOR, "Date": None, "Source": attachment or None}
     with TYPESETTING, matplotlib.style.context(["default", _SETTINGS]):
-        _Sheet(page, real_text=False).as_figure().savefig(content, format="svg", metadata=metadata)
+        _Sheet(page, progress, real_text=False).as_figure().savefig(content, format="svg", metadata=metadata)
     return content.getvalue()
 
 
-def image(page: Page, dpi: float) -> Image.Image:
+def image(page: Page, dpi: float, progress: Progress | None = None) -> Image.Image:
     size = pixel_size(page.width, page.height, dpi)
     renderer = RendererAgg(*size, dpi)  # type: ignore[no-untyped-call]
     pixels = np.asarray(renderer.buffer_rgba())  # type: ignore[no-untyped-call]
     if page.background:
         pixels[:] = np.rint(np.multiply(page.background, 255))
-    _Sheet(replace(page, height=size[1] * 72 / dpi, background=None), real_text=False).draw(renderer)
+    _Sheet(replace(page, height=size[1] * 72 / dpi, background=None), progress, real_text=False).draw(
+        renderer
+    )
     picture = Image.fromarray(pixels)
     return picture.convert("RGB") if page.background else picture.copy()
 
 
-def png(page: Page, dpi: float, attachment: str = "") -> bytes:
+def png(page: Page, dpi: float, attachment: str = "", progress: Progress | None = None) -> bytes:
     content, texts = io.BytesIO(), PngImagePlugin.PngInfo()
     if attachment:
         texts.add_text("Conescope", attachment)
-    image(page, dpi).save(content, "png", dpi=(dpi, dpi), pnginfo=texts)
+    image(page, dpi, progress).save(content, "png", dpi=(dpi, dpi), pnginfo=texts)
     return content.getvalue()
 
 
 class _Sheet(Artist):
     """Hands a page's marks straight to a matplotlib renderer, at far less cost than an artist for each."""
 
-    def __init__(self, page: Page, real_text: bool) -> None:
+    def __init__(self, page: Page, progress: Progress | None, real_text: bool) -> None:
         super().__init__()
-        self.page, self.real_text = page, real_text
+        self.page, self.progress, self.real_text = page, progress, real_text
+        self._done, self._total = 0, sum(len(layer.marks) for layer in page.layers)
 
     def as_figure(self) -> Any:
         from matplotlib.figure import Figure
@@ -102,6 +111,9 @@ class _Sheet(Artist):
             corners = self._to_device.transform(np.reshape(layer.clip, (2, 2)))
             pen.set_clip_rectangle(Bbox(np.sort(corners, axis=0)))
         for mark in layer.marks:
+            self._done += 1
+            if self.progress and not self._done % _MARKS_A_REPORT:
+                self.progress(self._done / self._total)
             if isinstance(mark, Shape):
                 self._shape(pen, mark)
             elif isinstance(mark, Dots):
@@ -124,9 +136,13 @@ class _Sheet(Artist):
         _ink(pen, dots.outline or dots.fill or (0, 0, 0, 0), dots.width)
         circle = Path.unit_circle()
         disc = Path(np.round(np.multiply(circle.vertices, dots.radius * self._scale), 3), circle.codes)
-        self._renderer.draw_markers(
-            pen, disc, IdentityTransform(), Path(dots.centres), self._to_device, dots.fill
-        )
+        if isinstance(self._renderer, RendererAgg) and len(dots.centres) <= _MOST_PLACED_EXACTLY:
+            for x, y in self._to_device.transform(dots.centres).tolist():
+                self._renderer.draw_path(pen, disc, Affine2D.from_values(1, 0, 0, 1, x, y), dots.fill)
+        else:
+            self._renderer.draw_markers(
+                pen, disc, IdentityTransform(), Path(dots.centres), self._to_device, dots.fill
+            )
 
     def _text(self, pen: GraphicsContextBase, text: Text) -> None:
         outlines = text.outlines()
@@ -134,11 +150,22 @@ class _Sheet(Artist):
         if text.halo:
             self._shape(pen, replace(outlines, colour=text.halo, width=2 * HALO * text.size))
         if self.real_text:
-            _ink(pen, text.colour, 0.0)
-            x, y = self._to_device.transform((text.left, text.baseline))
-            self._renderer.draw_text(pen, x, y, text.text, font(text.size), 0.0, text.lettering.is_maths)
+            self._real_text(pen, text)
         else:
             self._shape(pen, outlines)
+
+    def _real_text(self, pen: GraphicsContextBase, text: Text) -> None:
+        """Set large and then shrunk, as the outlines are: matplotlib rounds maths to whole points."""
+        from matplotlib.backends.backend_pdf import Op
+
+        renderer: Any = self._renderer
+        _ink(pen, text.colour, 0.0)
+        renderer.check_gc(pen, text.colour)
+        scale, origin = text.size / _LARGE, self._to_device.transform((text.left, text.baseline)).tolist()
+        renderer.file.output(Op.gsave, scale, 0, 0, scale, *origin, Op.concat_matrix)
+        for run in text.lettering.runs:
+            renderer.draw_text(pen, run.left * _LARGE, 0, run.text, font(_LARGE), 0.0, run.is_maths)
+        renderer.file.output(Op.grestore)
 
 
 def _ink(pen: GraphicsContextBase, colour: Colour, width: float, dashed: bool = False) -> None:

@@ -239,7 +239,7 @@ class ExportDialog(QDialog):
             page = figure.page
             report = _description(figure, in_pixels)
             dpi = 72 * min(room.width() / page.width, room.height() / page.height)
-            return image(page, dpi).toqimage().copy(), report
+            return image(page, dpi, progress).toqimage().copy(), report
 
         self.worker.submit(job, lambda result: self._show(*result, True), self._refuse)
 

@@ -54,9 +54,13 @@ class FigureActions(QObject):
 
     def aspect(self, views: Sequence[View]) -> float:
         """The shape of the view on the screen, so that a zoomed figure shows what the screen does."""
+        from ..export.drawing import shows_all
         from ..export.settings import ASPECT_LIMITS
 
-        zoomed = [view for view in views if self.session.scene.camera(view).radius is not None]
+        pictures, camera = self.session.frame.pictures, self.session.scene.camera
+        zoomed = [
+            view for view in views if view in pictures and not shows_all(camera(view), pictures[view].radius)
+        ]
         canvas = self.window.panels[zoomed[0]].canvas if zoomed else None
         if canvas is None or not canvas.isVisible():
             return 1.0
@@ -95,7 +99,7 @@ class FigureActions(QObject):
 
         def job(progress: Progress) -> tuple[list[bytes], Sequence[str]]:
             figure = figure_of(scene, settings, studies, progress)
-            return [encoded(figure, suffix) for suffix in (".png", ".svg", ".pdf")], figure.notes
+            return [encoded(figure, suffix, progress) for suffix in (".png", ".svg", ".pdf")], figure.notes
 
         def finished(result: tuple[list[bytes], Sequence[str]]) -> None:
             (png, svg, pdf), notes = result

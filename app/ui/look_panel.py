@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from ..picture.lettering import typeset
+from ..picture.lettering import has_bad_maths
 from ..picture.subject import MOST_PINNED
 from ..scene import edits
 from ..scene.style import LONGEST_LABEL, Layer, Look
@@ -144,7 +144,7 @@ class LookPanel(QWidget):
             box.setCheckState(_STATES[look.layers.get(layer)])
         if not rows:
             self.advice.setText("Select points to give them a look of their own.")
-        elif look.label and look.label.count("$") > 1 and not typeset(look.label).is_maths:
+        elif has_bad_maths(look.label or ""):
             self.advice.setText("This maths cannot be typeset, so it is shown as typed.")
         else:
             self.advice.setText("Drag a label in a view to move it.")
