@@ -8,6 +8,7 @@ multipliers over κ are the coefficients and z is their certificate.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -29,6 +30,16 @@ class Dual:
     columns: Floats  # (n, d)
     radius: float
     affine: bool  # the last coordinate is the constant one, which the radius does not bind
+
+    @cached_property
+    def transposed(self) -> Floats:
+        return self.columns.T.copy()
+
+
+def row_blocks(count: int, dual: Dual) -> list[slice]:
+    """Runs of duals whose products with all the columns stay in cache, yet repay reading the columns."""
+    size = max(_BLOCK_VALUES // len(dual.columns), min(dual.columns.shape[1], 64), 4)
+    return [slice(first, first + size) for first in range(0, count, size)]
 
 
 class Optima(NamedTuple):
@@ -109,18 +120,17 @@ def follow_paths(
     """Solve for the columns `targets`, from feasible `starts`. A residual within `errors` counts as none."""
     dimension = dual.columns.shape[1]
     size = max(8, _BATCH_VALUES // (dimension * min(dimension + 8, 32)))
-    transposed = dual.columns.T.copy()
     for first in range(0, len(targets), size):
         batch = slice(first, first + size)
         sets = _ActiveSets(dual, targets[batch], starts[batch], errors[batch])
         if dual.affine:
             # Raising the constant coordinate costs nothing, so it comes first.
-            members, signs, steps = _first_stops(transposed, sets, sets.vectors[:, 2], tick)
+            members, signs, steps = _first_stops(dual, sets, sets.vectors[:, 2], tick)
             sets.starts[:, -1] += steps
             sets.add(np.arange(len(members)), members, signs, dual.columns)
         for _ in range(1000 + 200 * dimension):
             with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-                finished, multipliers = _advance(dual, transposed, sets, tick)
+                finished, multipliers = _advance(dual, sets, tick)
             if finished.any():
                 yield _optima(dual, sets, finished, multipliers[finished])
                 if finished.all():
@@ -130,7 +140,7 @@ def follow_paths(
             raise ValueError(TOO_DEGENERATE)
 
 
-def _advance(dual: Dual, transposed: Floats, sets: _ActiveSets, tick: Tick) -> tuple[Mask, Floats]:
+def _advance(dual: Dual, sets: _ActiveSets, tick: Tick) -> tuple[Mask, Floats]:
     """Follow one straight piece. Gives the targets that are finished, and their multipliers."""
     directions, speeds, gaps, rates, multipliers = _piece(dual, sets)
     each, travelled = np.arange(len(gaps)), sets.vectors[:, 1]
@@ -149,7 +159,7 @@ def _advance(dual: Dual, transposed: Floats, sets: _ActiveSets, tick: Tick) -> t
     # path, nor can a column that depends on the active ones stop it.
     sizes = 1 + np.sqrt(dots(travelled, travelled))
     sets.margins += _MARGIN * sizes
-    members, signs, steps = _first_stops(transposed, sets, directions, tick)
+    members, signs, steps = _first_stops(dual, sets, directions, tick)
     to_column, to_stride = steps / speeds, 8 * sizes / speeds
     to_ball = np.where(speeds > 0, _to_ball(dual, travelled, directions) / speeds, np.inf)
     to_zeros = np.where(heights < -dust[:, None], np.maximum(multipliers, 0) / -rates, np.inf)
@@ -166,15 +176,16 @@ def _advance(dual: Dual, transposed: Floats, sets: _ActiveSets, tick: Tick) -> t
 
     if (dropping := ((events == 1) | needless).nonzero()[0]).size:
         sets.drop(dropping, np.where(needless, weakest, leaving)[dropping])
-    width = multipliers.shape[1]
     if (adding := (events == 2).nonzero()[0]).size:
         sets.add(adding, members[adding], signs[adding], dual.columns)
     sets.kappas[fitted & ~needless] = np.inf
-    return (events <= 0) & ~needless, np.pad(multipliers, ((0, 0), (0, sets.signs.shape[1] - width)))
+    widened = np.zeros(sets.signs.shape)
+    widened[:, : multipliers.shape[1]] = multipliers
+    return (events <= 0) & ~needless, widened
 
 
 def _piece(dual: Dual, sets: _ActiveSets) -> tuple[Floats, Floats, Floats, Floats, Floats]:
-    """z's direction and speed, the goal's distance from the active span, and the multipliers' rates and values."""
+    """z's direction and speed, the goal's distance from the active span, and the multipliers with rates."""
     parts, rests = sets.split(sets.vectors)
     rises = rests[:, 0]
     gaps = np.sqrt(dots(rises, rises))
@@ -206,7 +217,7 @@ def _to_ball(dual: Dual, travelled: Floats, directions: Floats) -> Floats:
 
 
 def _first_stops(
-    transposed: Floats, sets: _ActiveSets, directions: Floats, tick: Tick
+    dual: Dual, sets: _ActiveSets, directions: Floats, tick: Tick
 ) -> tuple[Indices, Floats, Floats]:
     """The column that each dual meets first, the side on which it does, and how far away that is."""
     count = len(directions)
@@ -214,14 +225,13 @@ def _first_stops(
     (moving,) = directions.any(axis=1).nonzero()
     eased = 1 + sets.margins
     duals = (sets.starts + sets.vectors[:, 1]) / eased[:, None]
-    size = max(_BLOCK_VALUES // transposed.shape[1], min(len(transposed), 64), 4)
-    for first in range(0, len(moving), size):
+    for rows in row_blocks(len(moving), dual):
         tick()
-        block = moving[first : first + size]
+        block = moving[rows]
         each = np.arange(len(block))
-        speeds = directions[block] @ transposed
+        speeds = directions[block] @ dual.transposed
         rates = np.copysign(1.0, speeds)
-        rates -= duals[block] @ transposed
+        rates -= duals[block] @ dual.transposed
         with np.errstate(divide="ignore", invalid="ignore"):
             np.divide(speeds, rates, out=rates)
             rates[each, sets.targets[block]] = 0

@@ -6,15 +6,17 @@ affine constraint, where every inner point ties, they pick the Delaunay simplex 
 """
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..geometry.arrays import Floats, Indices, Mask, dots, lengths
-from .bases import blocks
+from .bases import Tick, blocks
 from .form import Form
 from .frame import build_frame
-from .lasso_path import Dual, follow_paths
+from .lasso_descent import descend
+from .lasso_path import Dual, Optima, follow_paths
 from .representations import Progress, Representations
 from .rounding import FLOAT64_LEVEL, Level, find_rounding
 
@@ -22,6 +24,8 @@ _CURVATURE = 1e-7
 _JITTER = 1e-11
 # Times the size of the data. Beyond these, float64 cannot tell one λ from the next.
 _WEIGHT_RANGE = 1e-100, 1e12
+# In fewer dimensions nearly every residual vanishes, and descent would only hand it on.
+_LEAST_FOR_DESCENT = 7
 
 
 @dataclass(frozen=True)
@@ -139,8 +143,8 @@ def represent_in(
         placed = chart.place(setting.points[members])
         costs, rank = chart.costs(placed), len(setting.axes)
         dual, starts, shrink = _pose(chart, placed @ setting.axes.T, costs)
-        errors = setting.errors[members[targets]] * shrink
-        for optima in follow_paths(dual, targets, starts[targets], errors, tick):
+        errors = setting.errors[members] * shrink
+        for optima in _optima(dual, targets, starts, errors, tick):
             rows = members[optima.targets]
             duals[rows] = optima.duals[:, :rank] @ setting.axes * (shrink / chart.scale)
             sizes = np.abs(optima.coefficients) * lengths(dual.columns[optima.members])
@@ -159,6 +163,16 @@ def represent_in(
     sources, neighbours = np.divmod(key[order], n)
     coefficients = np.concatenate(values)[order]
     return Representations(duals, l1_norms, known.ties, known.face_ranks, sources, neighbours, coefficients)
+
+
+def _optima(dual: Dual, targets: Indices, starts: Floats, errors: Floats, tick: Tick) -> Iterator[Optima]:
+    left = np.ones(len(dual.columns), dtype=np.bool_)
+    if dual.radius < math.inf and dual.columns.shape[1] >= _LEAST_FOR_DESCENT:
+        for optima in descend(dual, targets, errors[targets], tick):
+            left[optima.targets] = False
+            yield optima
+    targets = targets[left[targets]]
+    yield from follow_paths(dual, targets, starts[targets], errors[targets], tick)
 
 
 def _pose(chart: Chart, coordinates: Floats, costs: Floats) -> tuple[Dual, Floats, float]:

@@ -1,26 +1,20 @@
 """`conescope solve SOURCE`"""
 
-import os
-import sys
+import math
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
+from typing import Any
 
-import msgspec
 import numpy as np
 
 from ...solver.solution import Solution, solve
-from ..scene.atomic import write_atomically
-from ..scene.sources import load_source
 from ..scene.wording import summary
-from . import SOURCE_HELP
+from .method import add_method_arguments, check_output, deliver, form_fields, form_from, reporting
+from .source import add_source_arguments, scene_from
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("source", metavar="SOURCE", help=SOURCE_HELP)
-    parser.add_argument(
-        "--json", action="store_true", help="print JSON, which is also what a .json FILE gets"
-    )
-    parser.add_argument("-o", "--output", type=Path, metavar="FILE", help="write to FILE")
+    add_source_arguments(parser)
+    add_method_arguments(parser, "the scene's form, or the exact LP", "edges")
     parser.add_argument(
         "--tolerance",
         type=float,
@@ -29,16 +23,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    output: Path | None = arguments.output
-    if output and output.exists() and os.path.isfile(arguments.source) and output.samefile(arguments.source):
-        raise ValueError(f"Writing the graph to {output} would overwrite the points. Choose another file.")
-    solution = solve(load_source(arguments.source).points, tolerance=arguments.tolerance)
-    as_json = arguments.json or (output is not None and output.suffix.lower() == ".json")
-    report = (_json if as_json else _table)(solution) + "\n"
-    if output:
-        write_atomically(output, report.encode())
-    else:
-        sys.stdout.write(report)
+    check_output(arguments, "graph")
+    scene = scene_from(arguments)
+    form = form_from(arguments, scene)
+    with reporting("Solving") as progress:
+        solution = solve(scene.points, **vars(form), tolerance=arguments.tolerance, progress=progress)
+    deliver(arguments, scene, solution, None, lambda: _fields(solution), lambda: _lines(solution))
 
 
 def _neighbours(solution: Solution) -> list[list[int]]:
@@ -47,38 +37,37 @@ def _neighbours(solution: Solution) -> list[list[int]]:
     return [columns[start:end] for start, end in zip([0, *ends], ends, strict=False)]
 
 
-def _json(solution: Solution) -> str:
-    report = {
-        "n_points": len(solution.points),
-        "dimension": solution.points.shape[1],
+def _fields(solution: Solution) -> dict[str, Any]:
+    return form_fields(solution) | {
         "rank": solution.rank,
         "tolerance": float(solution.tolerance),
-        "components": solution.n_components,
         "labels": solution.labels.tolist(),
         "neighbours": _neighbours(solution),
         "status": solution.status.tolist(),
         "l1_norms": solution.l1_norms.tolist(),
+        "objective_values": solution.objective_values.tolist(),
     }
-    return msgspec.json.encode(report).decode()
 
 
-def _table(solution: Solution) -> str:
+def _lines(solution: Solution) -> list[str]:
     rows = zip(
         solution.labels.tolist(),
         solution.status.tolist(),
-        solution.l1_norms.tolist(),
+        solution.objective_values.tolist(),
         _neighbours(solution),
         strict=True,
     )
+    cost = "L1 norm" if solution.form.weight is None else "objective"
     lines = [
         summary(solution),
+        f"For each point: {solution.form.objective}.",
         f"Rank {solution.rank}, tolerance {solution.tolerance:.1e}. Points and components count from 0.",
         "",
-        "  point  component  status          L1 norm  neighbours",
+        f"  point  component  status      {cost:>11}  neighbours",
     ]
-    for point, (label, status, norm, neighbours) in enumerate(rows):
-        shown = f"{norm:.6g}" if neighbours else "-"
+    for point, (label, status, value, neighbours) in enumerate(rows):
+        shown = "-" if math.isnan(value) else f"{value:.6g}"
         lines.append(
             f"{point:>7}  {label:>9}  {status:<11} {shown:>11}  {' '.join(map(str, neighbours))}".rstrip()
         )
-    return "\n".join(lines)
+    return lines

@@ -5,36 +5,45 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...geometry.arrays import Floats, Indices, Mask, dots, lengths, unit
+from ...geometry.arrays import Floats, Indices, dots, lengths, unit
 from ..form import Form
 from ..representations import Representations
+from ..rounding import find_rounding
 from ..validation import as_points
-from ..variants import build_setting, find_residuals, represent_in
+from ..variants import Setting, build_setting, find_residuals, represent_in
 
 _SAMPLE = 256
 _PROBES = 24
 # How many times the λ at which a typical point first takes a neighbour.
-_MARGIN = 4.0
+_MARGINS = {"noise": 4.0, "outliers": 2.5}
 _NEAREST = 4
 _LOPSIDED = 1 / 3
+_SPIKY = 1.35
+# In fewer, one bad coordinate cannot be told; in more, the outlier form is slow.
+_DIMENSIONS_FOR_OUTLIERS = range(8, 129)
 _MOST_RANK_TO_PROBE = 32
+# Rounding alone lets noisy points do with a few neighbours less than the rank, but not with this share.
+_THIN = 0.75
 
 
 def default_lambda(points: ArrayLike, kind: Literal["noise", "outliers"], affine: bool = False) -> float:
-    """A λ for the noise or the outlier form: four times the one at which a typical point takes a neighbour."""
-    if kind not in ("noise", "outliers"):
+    """A λ for the noise or the outlier form: a few times the one at which most points take a neighbour."""
+    if kind not in _MARGINS:
         raise ValueError(f'The kind must be "noise" or "outliers", not {kind!r}.')
     checked = as_points(points)
     checked = checked - checked.mean(axis=0) if affine else checked
     sample = _sample(len(checked), _SAMPLE)
-    pulls = np.abs((unit if kind == "noise" else np.sign)(checked[sample]) @ checked.T)
-    pulls[np.arange(len(sample)), sample] = 0
-    strongest = pulls.max(axis=1)
+    directions = (unit if kind == "noise" else np.sign)(checked[sample])
+    strongest = np.zeros(len(sample))
+    for first in range(0, len(checked), _SAMPLE):
+        pulls = np.abs(directions @ checked[first : first + _SAMPLE].T)
+        pulls[sample[:, None] == first + np.arange(pulls.shape[1])] = 0
+        np.maximum(strongest, pulls.max(axis=1), out=strongest)
     if not strongest.any():
         return 1.0
     # A subspace of short points must not be left without neighbours.
-    low, middle = np.quantile(strongest[strongest > 0], [0.05, 0.5])
-    return float(f"{_MARGIN / min(middle, 2 * low):.2g}")
+    low, middle = np.quantile(strongest[strongest > 0], [0.05, 0.5]).tolist()
+    return float(f"{min(_MARGINS[kind] / min(middle, 2 * low), 1e300):.2g}")
 
 
 def choose_form(points: ArrayLike, n_clusters: int | None = None) -> Form:
@@ -44,44 +53,73 @@ def choose_form(points: ArrayLike, n_clusters: int | None = None) -> Form:
 
 def choose_with_reasons(points: Floats, affine: bool | None) -> tuple[Form, list[str]]:
     """A form, affine or not as asked, and sentences that say why it was chosen."""
-    lopsided = _lopsidedness(points) > _LOPSIDED if affine is None else affine
-    form = Form(noise=default_lambda(points, "noise", lopsided), affine=lopsided)
-    fitted, sparse = _probe(
-        points, Form(noise=1e6 * default_lambda(points, "noise"), affine=bool(affine)), True
-    )
-    if sparse:
-        return Form(affine=bool(affine)), ["The points lie exactly in subspaces, so no residual is allowed."]
+    exact = Form(affine=bool(affine))
+    if _lie_in_subspaces(points, exact.affine):
+        return exact, ["The points lie exactly in subspaces, so no residual is allowed."]
     reasons = []
-    if affine is None and lopsided:
+    if affine is None and (affine := _lopsidedness(points) > _LOPSIDED):
         reasons.append("The points are unlike their negatives, so their subspaces are taken to be affine.")
-    if not lopsided and _probe(points, form, False)[0]:
-        return Form(), ["Exact representations are cheap for these points, so no residual is allowed."]
-    return form, [
-        *reasons,
-        f"The points are taken to be noisy, and λ = {form.noise:g} is set from their size.",
-    ]
+    if points.shape[1] in _DIMENSIONS_FOR_OUTLIERS and _have_outliers(points):
+        form = Form(outliers=default_lambda(points, "outliers", affine), affine=affine)
+        reasons.append("Single coordinates stand out, so they are taken to be outliers.")
+    else:
+        form = Form(noise=default_lambda(points, "noise", affine), affine=affine)
+        if not affine and _probe(build_setting(points, form, None))[1].size > min(_PROBES, len(points)) / 2:
+            return exact, ["Exact representations are cheap for these points, so no residual is allowed."]
+        reasons.append("The points are taken to be noisy.")
+    return form, [*reasons, f"λ = {form.weight:g} is set from the points' size."]
 
 
 def _sample(count: int, most: int) -> Indices:
     return np.random.default_rng(0).permutation(count)[:most]
 
 
-def _probe(points: Floats, form: Form, only_low_rank: bool) -> tuple[bool, bool]:
-    """Whether most of a sample is left with no residual, and whether by fewer neighbours than the rank."""
-    n, dimension = points.shape
-    setting = build_setting(points, form, None)
-    rank = len(setting.span)
-    if only_low_rank and rank > _MOST_RANK_TO_PROBE:
-        return False, False
-    wanted: Mask = np.isin(np.arange(n), _sample(n, _PROBES))
-    rows = represent_in(setting, Representations.blank(n, dimension), wanted, None)
+def _probe(setting: Setting) -> tuple[Representations, Indices]:
+    """The representations of a sample, and those of its points that are left with no residual."""
+    points = setting.points
+    wanted = np.zeros(len(points), dtype=np.bool_)
+    wanted[_sample(len(points), _PROBES)] = True
+    rows = represent_in(setting, Representations.blank(*points.shape), wanted, None)
     fitted = lengths(find_residuals(points, rows)) <= 2 * setting.errors * setting.chart.scale
-    sparse = fitted & (np.bincount(rows.sources, minlength=n) < rank)
-    return bool(fitted[wanted].mean() > 0.5), bool(sparse[wanted].mean() > 0.5)
+    return rows, np.flatnonzero(wanted & fitted)
+
+
+def _lie_in_subspaces(points: Floats, affine: bool) -> bool:
+    """Whether most of a sample is spanned exactly by clearly fewer neighbours than the rank."""
+    some = points[_sample(len(points), _SAMPLE)]
+    values = np.linalg.svd(unit(some), compute_uv=False)
+    rank = np.count_nonzero(values > find_rounding(some.T, None).level.tolerance * values[0])
+    # Probing in many dimensions is slow, and is worth it only where the points as a whole are thin.
+    if rank > max(_MOST_RANK_TO_PROBE, _THIN * len(values)):
+        return False
+    weight = min(1e6 * default_lambda(points, "noise"), 1e300)
+    setting = build_setting(points, Form(noise=weight, affine=affine), None)
+    rows, fitted = _probe(setting)
+    sparse = np.bincount(rows.sources, minlength=len(points))[fitted] <= _THIN * len(setting.span)
+    return bool(np.count_nonzero(sparse) > min(_PROBES, len(points)) / 2)
+
+
+def _have_outliers(points: Floats) -> bool:
+    """Whether single coordinates stand out, in the points and still more in what the nearest leaves of each."""
+    some = points[_sample(len(points), 4 * _SAMPLE)]
+    if _spikiness(unit(some - np.median(some, axis=0))) < _SPIKY:
+        return False
+    some = unit(some)
+    cosines = some @ some.T - np.eye(len(some))
+    nearest = some[np.abs(cosines).argmax(axis=1)]
+    return _spikiness(some - dots(some, nearest)[:, None] * nearest) > _SPIKY**2
+
+
+def _spikiness(vectors: Floats) -> float:
+    """The coordinates' kurtosis over that along random directions. Gross errors lie along the axes."""
+    turned = vectors @ np.random.default_rng(0).normal(size=(vectors.shape[1], 64))
+    squares = [(each - each.mean(axis=0)) ** 2 for each in (vectors, turned)]
+    along_axes, at_random = (np.median((each**2).mean(0) / (each.mean(0) ** 2 + 1e-300)) for each in squares)
+    return float(along_axes / at_random) if at_random else 0.0
 
 
 def _lopsidedness(points: Floats) -> float:
-    """About 0 where −x has neighbours as near as x has, as in linear subspaces, and up to 1 where it has not."""
+    """About 0 where −x has neighbours as near as x has, as in linear subspaces, and else up to 1."""
     if len(points) <= 2 * _NEAREST or not points.any():
         return 0.0
     # Evening out the spread lets a small offset from the origin count.

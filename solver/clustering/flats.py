@@ -12,6 +12,8 @@ from .spectral import members_of
 # Detail finer than this share of the data's spread has no say in how well subspaces describe it.
 RESOLUTION = 0.003
 _ROUNDS = 5
+# A residual this many times the median one is an outlier, and is taken off its coordinate.
+_GROSS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +26,10 @@ class Flats:
 
     @classmethod
     def of(cls, solution: Solution) -> Self:
-        points, affine = solution.points, solution.form.affine
+        points, residuals, affine = solution.points, solution.residuals, solution.form.affine
+        if solution.form.outliers:
+            gross = residuals * (np.abs(residuals) > _GROSS * np.median(np.abs(residuals)))
+            points, residuals = points - gross, residuals - gross
         sizes = lengths(points)
         if affine:
             points = points - points.mean(axis=0)
@@ -34,7 +39,7 @@ class Flats:
             rounding, sizes = solution.tolerance, np.where(sizes > 0, sizes, 1.0)
         if 0 < solution.rank < points.shape[1]:
             points = points @ solution.span.T
-        noise = np.median(lengths(solution.residuals) / sizes)
+        noise = np.median(lengths(residuals) / sizes)
         return cls(points / sizes[:, None], affine, float(max(noise, rounding)))
 
     @property

@@ -54,21 +54,25 @@ def cluster(
     noise: float | None = None,
     outliers: float | None = None,
     affine: bool | None = None,
+    exact: bool = False,
     merge: bool = True,
     truth: ArrayLike | None = None,
     progress: Progress | None = None,
 ) -> Clustering:
     """Divide (n, d) points among subspaces: exactly `n_clusters` of them, or as many as there seem to be.
 
-    A λ as `noise` or `outliers` fixes the form, as in `solve`. Without one the form is chosen from the
-    points, and is affine or not as `affine` says, if it does. `merge=False` leaves out everything after the
-    components or the plain spectral step. `truth` is used only for the diagnostics.
+    A λ as `noise` or `outliers` fixes the form, as in `solve`, and so does `exact`, which allows no residual.
+    Otherwise it is chosen from the points, and is affine or not as `affine` says, if it does. `merge=False`
+    leaves out everything after the components or the plain spectral step. `truth` is used only for the
+    diagnostics, which leave out the points that it marks with −1.
     """
     checked, form = as_points(points), Form(noise, outliers, False if affine is None else affine)
     _check_count(n_clusters, len(checked))
     classes = None if truth is None else diagnostics.as_classes(truth, len(checked))
     reasons: list[str] = []
-    if form.weight is None:
+    if exact and form.weight is not None:
+        raise ValueError("The exact form allows no residual, so it takes no λ.")
+    if form.weight is None and not exact:
         form, reasons = choose_with_reasons(checked, affine)
     report = progress or (lambda _: None)
     solution = solve(

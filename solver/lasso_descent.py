@@ -1,0 +1,203 @@
+"""A shorter route for the noise form: descent over active sets, straight at the λ that is asked for.
+
+On a set of signed columns the optimum has a closed form. Each step moves towards it, and either lets go of a
+column whose weight reaches zero or takes in the one that most violates the dual. An answer counts only if it
+leaves a real residual and is proved unique by a margin; `lasso_path.py` solves whatever is left.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..geometry.arrays import Floats, Indices, Mask, dots, lengths, unit
+from .bases import Tick
+from .lasso_path import Dual, Optima, row_blocks
+
+_MARGIN = 1e-8
+_LEAST_RESIDUAL = 1e-6
+_BATCH_VALUES = 2**17
+_MORE_SLOTS = 2
+# With more columns than this, one pass over them all finds a pool of candidates for the next several steps.
+_MANY_COLUMNS = 1000
+_POOL = 48
+
+
+class _Descent:
+    """A batch of targets. Slots with the sign 0 are empty, and have a row of the identity in `grams`."""
+
+    def __init__(self, dual: Dual, targets: Indices, floors: Floats) -> None:
+        count, columns, pooled = len(targets), dual.columns, len(dual.columns) > _MANY_COLUMNS
+        self.targets, self.floors = targets, floors
+        self.members, self.signs = np.zeros((count, 1), dtype=np.intp), np.zeros((count, 1))
+        self.weights, self.grams = np.zeros((count, 1)), np.ones((count, 1, 1))
+        self.pools = np.zeros((count, _POOL * pooled), dtype=np.intp)
+        self.nearness = np.empty((count, _POOL if pooled else len(columns)))
+        each, nearest, sizes = np.arange(count), np.empty_like(targets), lengths(columns)
+        for block in row_blocks(count, dual):
+            along = np.abs(unit(columns[targets[block]]) @ dual.transposed)
+            along[each[: len(along)], targets[block]] = 0
+            cosines = along / sizes
+            nearest[block] = np.where(cosines.any(axis=1), cosines.argmax(axis=1), targets[block] == 0)
+            if pooled:
+                self.choose_pools(each[block], cosines, dual)
+            else:
+                self.nearness[block] = _nearness(sizes**2, along)
+        if dual.affine:
+            self.add(each, nearest, np.ones(count), columns)
+            self.weights[:, 0] = columns[targets, -1] / columns[nearest, -1]
+
+    def choose_pools(self, which: Indices, table: Floats, dual: Dual) -> Indices:
+        """The highest column of each stretch of the table, the short last one included."""
+        stretch = table.shape[1] // (_POOL - 1)
+        whole = stretch * (_POOL - 1)
+        highest = table[:, :whole].reshape(len(which), _POOL - 1, stretch).argmax(axis=2)
+        last = table[:, whole - 1 :].argmax(axis=1) + whole - 1
+        self.pools[which] = pools = np.column_stack([highest + np.arange(0, whole, stretch), last])
+        pooled, goals = dual.columns.take(pools, axis=0), unit(dual.columns[self.targets[which]])
+        self.nearness[which] = _nearness(dots(pooled, pooled), (pooled @ goals[..., None])[..., 0])
+        return pools
+
+    def keep(self, which: Mask) -> None:
+        for name, array in vars(self).items():
+            setattr(self, name, array[which])
+
+    def add(self, which: Indices, members: Indices, signs: Floats, columns: Floats) -> None:
+        if self.signs[which].all(axis=1).any():
+            count, width = self.signs.shape
+            for name in ("members", "signs", "weights"):
+                array = getattr(self, name)
+                setattr(self, name, np.hstack([array, np.zeros((count, _MORE_SLOTS), array.dtype)]))
+            grams = np.tile(np.eye(width + _MORE_SLOTS), (count, 1, 1))
+            grams[:, :width, :width], self.grams = self.grams, grams
+        slots, entering = (self.signs[which] == 0).argmax(axis=1), columns[members] * signs[:, None]
+        self.members[which, slots], self.signs[which, slots] = members, signs
+        products = (columns.take(self.members[which], axis=0) @ entering[..., None])[..., 0]
+        products *= self.signs[which]
+        # The nudge keeps a dependent column from making the matrix exactly singular.
+        products[np.arange(len(which)), slots] += 1e-15
+        self.grams[which, slots] = self.grams[which, :, slots] = products
+
+    def drop(self, which: Indices, slots: Indices) -> None:
+        self.signs[which, slots] = self.weights[which, slots] = 0
+        self.grams[which, slots] = self.grams[which, :, slots] = 0
+        self.grams[which, slots, slots] = 1
+
+
+def _nearness(squares: Floats, along: Floats) -> Floats:
+    """1 over a column's distance from the target's line. Taking near ones first saves two steps in five."""
+    return 1 / np.sqrt(np.maximum(squares - along**2, 1e-12))
+
+
+def descend(dual: Dual, targets: Indices, errors: Floats, tick: Tick) -> Iterator[Optima]:
+    """The optima that can be proved this way. It gives up early where most residuals vanish."""
+    count, dimension = dual.columns.shape
+    size = max(_BATCH_VALUES // max(dimension, 128), 16)
+    floors = np.maximum(_LEAST_RESIDUAL * lengths(dual.columns[targets]), 4 * errors)
+    for first in range(0, len(targets), size):
+        state = _Descent(dual, targets[first : first + size], floors[first : first + size])
+        pieces = []
+        for _ in range(20 + 8 * min(count, dimension)):
+            tick()
+            with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+                pieces.append(_step(dual, state, tick))
+            if not state.targets.size:
+                break
+        yield (proved := _proved(dual, pieces))
+        if len(proved.targets) < size / 4:
+            return
+
+
+def _best_on_sets(dual: Dual, state: _Descent, active: Floats) -> tuple[Floats, Floats, Floats]:
+    """Each set's best weights whatever their signs, the dual that goes with them, and its least ‖e‖."""
+    # Starting from the present residual, and not from the target, spares small residuals from cancellation.
+    goals = dual.columns[state.targets] - ((state.weights * state.signs)[:, None] @ active)[:, 0]
+    sides = [(active @ goals[..., None])[..., 0] * state.signs, np.abs(state.signs)]
+    if dual.affine:
+        sides.append(active[..., -1] * state.signs)
+    stacked = np.stack(sides, axis=2)
+    solved = np.linalg.solve(state.grams, stacked)
+    products = stacked.mT @ solved
+    gaps, spent = dots(goals, goals) - products[:, 0, 0], products[:, 1, 1]
+    if dual.affine:
+        short, tilt, give = goals[:, -1] - products[:, 2, 0], products[:, 2, 1], products[:, 2, 2]
+        gaps, spent = gaps + short**2 / give, spent - tilt**2 / give
+    gaps = np.sqrt(gaps)
+    # Where the set alone takes the dual out of its ball, the weights fall without end until one is zero.
+    penalties = gaps / np.sqrt(np.maximum(dual.radius**2 - spent, 1e-12 * dual.radius**2))
+    changes = solved[..., 0] - penalties[:, None] * solved[..., 1]
+    if dual.affine:
+        lifts = (short + penalties * tilt) / give
+        changes += lifts[:, None] * solved[..., 2]
+        goals[:, -1] += lifts
+    goals -= ((changes * state.signs)[:, None] @ active)[:, 0]
+    return state.weights + changes, goals / penalties[:, None], gaps
+
+
+def _step(dual: Dual, state: _Descent, tick: Tick) -> Optima:
+    """Take one step, and give the targets that no other column comes near."""
+    best, duals, gaps = _best_on_sets(dual, state, dual.columns.take(state.members, axis=0))
+    going = (gaps > state.floors) & np.isfinite(best.sum(axis=1))
+    reaches = np.where(best < 0, state.weights / (state.weights - best), 1.0)
+    shares = reaches.min(axis=1)
+    state.weights += shares[:, None] * (best - state.weights)
+    (blocked,) = (going & (shares < 1)).nonzero()
+    state.drop(blocked, reaches[blocked].argmin(axis=1))
+
+    (ready,) = (going & (shares == 1)).nonzero()
+    targets, members, signs = state.targets[ready], state.members[ready], state.signs[ready]
+    coefficients, duals = best[ready] * signs, duals[ready]
+    entering, heights = _most_violated(dual, state, ready, duals, tick)
+    violated = np.abs(heights) > 1 + _MARGIN
+    going[ready] = violated
+    state.add(ready[violated], entering[violated], np.sign(heights[violated]), dual.columns)
+    if not going.all():
+        state.keep(going)
+
+    clear = np.abs(heights) < 1 - _MARGIN
+    return Optima(targets[clear], duals[clear], members[clear], coefficients[clear])
+
+
+def _proved(dual: Dual, pieces: list[Optima]) -> Optima:
+    """Those whose dual lies on the ball and touches just their columns, none of which has a faint weight."""
+    width = pieces[-1].members.shape[1]
+    targets, duals = (np.concatenate([piece[part] for piece in pieces]) for part in (0, 1))
+    members, coefficients = np.zeros((len(targets), width), dtype=np.intp), np.zeros((len(targets), width))
+    first = 0
+    for piece in pieces:
+        place = slice(first, first := first + len(piece.targets)), slice(piece.members.shape[1])
+        members[place], coefficients[place] = piece.members, piece.coefficients
+    heights = (dual.columns.take(members, axis=0) @ duals[..., None])[..., 0]
+    sizes, bound = np.abs(coefficients), duals[:, : duals.shape[1] - dual.affine] / dual.radius
+    doubtful = (np.abs(heights - np.sign(coefficients)) > _MARGIN) | (sizes < _MARGIN * sizes.max(1)[:, None])
+    proved = (np.abs(dots(bound, bound) - 1) < _MARGIN) & ~(doubtful & (sizes > 0)).any(axis=1)
+    return Optima(targets[proved], duals[proved], members[proved], coefficients[proved])
+
+
+def _most_violated(
+    dual: Dual, state: _Descent, ready: Indices, duals: Floats, tick: Tick
+) -> tuple[Indices, Floats]:
+    """For each dual, a column outside its set that comes near to violating it, if any does, and its height."""
+    targets = state.targets[ready, None]
+    own = np.hstack([targets, np.where(state.signs[ready] == 0, targets, state.members[ready])])
+    entering, lacking = np.zeros(len(ready), dtype=np.intp), np.arange(len(ready))
+    if state.pools.size:
+        pools = state.pools[ready]
+        excess = np.abs(dual.columns.take(pools, axis=0) @ duals[..., None])[..., 0] - (1 + _MARGIN)
+        excess *= state.nearness[ready] * (pools != targets)
+        entering = pools[lacking, excess.argmax(axis=1)]
+        (lacking,) = (excess.max(axis=1) <= 0).nonzero()
+    for block in row_blocks(len(lacking), dual):
+        tick()
+        rows = lacking[block]
+        each, table = np.arange(len(rows))[:, None], duals[rows] @ dual.transposed
+        np.abs(table, out=table)
+        table[each, own[rows]] = 0
+        if state.pools.size:
+            pools = state.choose_pools(ready[rows], table, dual)
+            table = table[each, pools]
+        table -= 1 - _MARGIN
+        table *= state.nearness[ready[rows]]
+        best = table.argmax(axis=1)
+        entering[rows] = pools[each[:, 0], best] if state.pools.size else best
+    outside = (entering[:, None] != own).all(axis=1)
+    return entering, dots(duals, dual.columns[entering]) * outside
