@@ -13,7 +13,7 @@ from ..scene.study import Study
 from ..scene.style import Layer
 from ..scene.viewpoint import View
 from .chosen_cones import ChosenCones
-from .primitives import Faces, Markers, Picture, Segments, Surface
+from .primitives import Faces, Legend, Markers, Picture, Segments, Surface
 from .sketch import Sketch
 from .subject import Subject
 from .theme import translucent
@@ -36,6 +36,7 @@ def circle_picture(subject: Subject) -> Picture:
     )
     if study:
         _arcs(sketch, study)
+    sketch.notes.append(Legend("z is the direction of x. Its arc runs between its two neighbours."))
     sketch.explain_form("Arcs")
     sketch.edges(Layer.SPHERE_EDGES)
     sketch.points(sketch.with_direction(sketch.nodes), letter="z")

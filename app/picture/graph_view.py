@@ -38,6 +38,7 @@ def graph_picture(subject: Subject) -> Picture:
         return Picture(Surface.FLAT, subject.theme)
     sketch = Sketch(subject, Surface.FLAT, in_space(layout), View.GRAPH)
     sketch.edges()
+    sketch.bridging_edges()
     sketch.points()
     faint = "" if subject.scene.form.weight is None else ", and faint where it is small"
     sketch.notes.append(

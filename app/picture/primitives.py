@@ -91,6 +91,7 @@ class Segments(_Batch):
     head: float = 0.0
     gap: float = 0.0
     tapered: bool = False  # narrows to a point: on the page, this is what an arrowhead has become
+    backdrop: bool = False  # in space: painted before all else, and hiding nothing
 
     def __len__(self) -> int:
         return len(self.ends)

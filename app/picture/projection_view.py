@@ -14,11 +14,10 @@ from ...geometry.rows import Rows, opposite
 from ...geometry.sphere import arc_chords, refined_triangles
 from ...solver.cones import neighbour_rows
 from ...solver.solution import Solution
-from ..scene.rings import bridges
 from ..scene.style import Layer
 from ..scene.viewpoint import View, centred
 from .primitives import Picture, Segments, Surface
-from .sketch import Sketch, both_signs, film
+from .sketch import Sketch, film
 from .subject import Subject
 
 _STEP = 0.07  # radians of a geodesic for each chord
@@ -43,8 +42,7 @@ def projection_picture(subject: Subject) -> Picture:
             if not scene.shows(Layer.SPHERE_EDGES):
                 sketch.selected_edges(index, colour)
         sketch.edges(Layer.SPHERE_EDGES)
-        if scene.construction:
-            sketch.bridging_edges(*both_signs(*solution.edges, subject.count))
+        sketch.bridging_edges()
     if scene.form.affine:
         sketch.points()
     else:
@@ -114,16 +112,6 @@ class _Projection(Sketch):
                     self.items.append(
                         self.joins(faces, 1.3 * self.subject.scene.style.line_width, colour, 0.0)
                     )
-
-    def bridging_edges(self, sources: Indices, targets: Indices) -> None:
-        subject = self.subject
-        assert subject.scene.construction is not None
-        joining = bridges(subject.scene.construction, sources, targets)
-        if len(joining):
-            pairs = np.stack([sources[joining], targets[joining]], axis=1)
-            width = subject.scene.style.line_width * (3.0 if len(joining) <= subject.count else 1.5)
-            self.items.append(self.joins(pairs, width, subject.theme.partner, 0.0))
-            self.notes.append(f"The heavy lines are the {len(joining) // 2:,} edges that join the two rings.")
 
     def _fill(self, triangles: Indices, colours: Floats, opacity: float) -> None:
         corners = self.directions[triangles]

@@ -7,6 +7,7 @@ import numpy as np
 from ...geometry.arrays import Floats, Indices, Mask, dots, unit
 from ...geometry.polygons import Polygons
 from ...geometry.rows import opposite
+from ..scene.rings import bridges
 from ..scene.style import Colouring, Layer
 from ..scene.viewpoint import View
 from ..scene.wording import GROUP_NOUNS
@@ -65,11 +66,22 @@ class Sketch:
         gap = self.subject.marker_size / 2 + 0.3
         return Segments(ends, width, head=head, gap=gap, colours=colours, fog=fog)
 
-    def _arrows(self, sources: Indices, targets: Indices, width: float, colours: Floats, fog: float) -> None:
+    def _arrows(
+        self,
+        sources: Indices,
+        targets: Indices,
+        width: float,
+        colours: Floats,
+        fog: float,
+        backdrop: bool = False,
+    ) -> None:
         """Where only X is drawn, an edge to a negative is dashed."""
         count = self.subject.count
         head = 2.9 + 2.6 * width if len(sources) <= _MOST_ARROWHEADS else 0.0
-        arrows = self.joins(np.stack([sources, targets], axis=1), width, colours, fog, head)
+        arrows = self.joins(
+            np.stack([sources, targets], axis=1), width, colours, fog, 0.0 if backdrop else head
+        )
+        arrows = replace(arrows, backdrop=True) if backdrop else arrows
         if len(self.nodes) > count:
             self.items.append(arrows)
             return
@@ -77,7 +89,7 @@ class Sketch:
         self.items.append(arrows.take(np.flatnonzero(~negative)))
         self.items.append(replace(arrows.take(np.flatnonzero(negative)), dashed=True))
 
-    def edges(self, layer: Layer | None = None, strength: float = 0.8) -> None:
+    def edges(self, layer: Layer | None = None, strength: float = 0.8, backdrop: bool = False) -> None:
         """The edges of the points that show the layer, or of all; the selected points' in their colours."""
         subject = self.subject
         shown = subject.showing(layer) if layer else np.ones(subject.count, dtype=np.bool_)
@@ -102,10 +114,26 @@ class Sketch:
                     _FAINTEST + (strength - _FAINTEST) * np.sort(shares)[:, None],
                 )
             colours = subject.theme.faded(subject.colours(sources[drawn]), strengths)
-            self._arrows(sources[drawn], targets[drawn], subject.line_width, colours, self.fog)
+            self._arrows(sources[drawn], targets[drawn], subject.line_width, colours, self.fog, backdrop)
         for index, colour in subject.highlights():
             if shown[index % subject.count]:
                 self.selected_edges(index, colour)
+
+    def bridging_edges(self) -> None:
+        """In the counterexample, the edges that join its two rings."""
+        subject = self.subject
+        if subject.study is None or subject.scene.construction is None:
+            return
+        joining = bridges(subject.scene.construction, *subject.study.solution.edges)
+        if len(joining):
+            sources, targets = (ends[joining] for ends in subject.study.solution.edges)
+            if len(self.nodes) > subject.count:
+                sources, targets = both_signs(sources, targets, subject.count)
+            width = subject.scene.style.line_width * (3.0 if 2 * len(joining) <= subject.count else 1.5)
+            self.items.append(
+                self.joins(np.stack([sources, targets], axis=1), width, subject.theme.partner, 0.0)
+            )
+            self.notes.append(f"The heavy lines are the {len(joining):,} edges that join the two rings.")
 
     def selected_edges(self, index: int, colour: Floats) -> None:
         assert self.subject.study is not None

@@ -10,7 +10,7 @@ from ..scene.study import Study
 from ..scene.style import Layer
 from ..scene.viewpoint import View
 from .chosen_cones import ChosenCones
-from .primitives import Faces, Markers, Picture, Segments, Surface, in_space
+from .primitives import Faces, Legend, Markers, Picture, Segments, Surface, in_space
 from .sketch import Sketch, cone_sides, film
 from .subject import Subject
 from .theme import translucent
@@ -19,6 +19,10 @@ _CONE_REACH = 1.22  # in lengths of the neighbours
 _FREE_REGION_REACH = 1.5  # in radii of the scene
 _MOST_CONES = 4000
 _MOST_SOLIDS = 4  # polytopes or free regions at once
+_FEW_POINTS = 100
+_MOST_INK = 20  # the edges of n random unit vectors in 3D are about 7√n long in all
+_WITH_NEGATIVES = "Arrows lead to neighbours. Hollow points are the negatives, −x."
+_WITHOUT_NEGATIVES = "Arrows lead to neighbours; dashed where the coefficient is negative."
 
 
 def space_picture(subject: Subject) -> Picture:
@@ -28,7 +32,11 @@ def space_picture(subject: Subject) -> Picture:
     anatomy = _Anatomy(sketch, subject.study) if subject.study and scene.form.is_plain else None
     if anatomy:
         anatomy.beneath()
-    sketch.edges(Layer.EDGES)
+    sketch.notes.append(Legend(_WITH_NEGATIVES if scene.shows(Layer.NEGATIVES) else _WITHOUT_NEGATIVES))
+    if _edges_would_bury_points(subject):
+        sketch.edges(Layer.EDGES, strength=0.3, backdrop=True)
+    else:
+        sketch.edges(Layer.EDGES)
     sketch.points()
     if anatomy:
         anatomy.above()
@@ -36,6 +44,16 @@ def space_picture(subject: Subject) -> Picture:
         _residuals(sketch, subject.study)
     sketch.explain_form("Rays, facets and cones")
     return sketch.finished(subject.radius)
+
+
+def _edges_would_bury_points(subject: Subject) -> bool:
+    """As they do in a cloud, whose inner points all reach for its hull."""
+    if subject.study is None or subject.count < _FEW_POINTS:
+        return False
+    sources, targets = subject.study.solution.edges
+    stride = len(sources) // 500 + 1
+    ink = stride * lengths(subject.signed[sources[::stride]] - subject.signed[targets[::stride]]).sum()
+    return bool(ink > _MOST_INK * subject.radius * subject.count**0.5)
 
 
 def _residuals(sketch: Sketch, study: Study) -> None:

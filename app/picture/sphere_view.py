@@ -11,7 +11,7 @@ from ..scene.study import Study
 from ..scene.style import Layer
 from ..scene.viewpoint import View
 from .chosen_cones import ChosenCones
-from .primitives import Faces, Markers, Picture, Segments, Surface
+from .primitives import Faces, Legend, Markers, Picture, Segments, Surface
 from .sketch import Sketch, cone_sides
 from .subject import Subject
 from .theme import translucent
@@ -28,6 +28,9 @@ def sphere_picture(subject: Subject) -> Picture:
         return _transition(subject, study, scene.cones_to_sphere)
     surface = Surface.MAP if scene.shows(Layer.FLAT_MAP) else Surface.GLOBE
     sketch = Sketch(subject, surface, with_negatives(unit(scene.points)), View.SPHERE)
+    sketch.notes.append(Legend("z is the direction of x."))
+    if scene.shows(Layer.HOLES):
+        sketch.notes.append(Legend("Yellow holes are what no point’s triangle covers."))
     if study:
         holes = _holes(sketch, study) if scene.shows(Layer.HOLES) else None
         _triangles(sketch, study)
@@ -112,6 +115,7 @@ def _transition(subject: Subject, study: Study, share: float) -> Picture:
 
     duals, directions = with_negatives(study.solution.duals), unit(subject.signed)
     sketch = Sketch(subject, Surface.SPACE, carried(directions, lengths(subject.signed)), View.SPHERE)
+    sketch.notes.append(Legend("Each cone meets the sphere in a triangle."))
     fog = 0.5 + 0.5 * share
     every = study.distinct_cones(subject.rows_showing(Layer.TRIANGLES), True)
     featured = [(np.array([index]), colour) for index, colour in subject.featured(Layer.CONE)]

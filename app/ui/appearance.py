@@ -59,7 +59,7 @@ def dress(window: QWidget, theme: Theme) -> None:
         QToolButton:focus {{ border-color: {hex_code(accent)}; }}
         QToolButton::menu-indicator {{ image: none; }}
         QSplitter::handle, QMainWindow::separator {{ background: {line}; width: 1px; height: 1px; }}
-        QTabBar::tab {{ border: none; border-bottom: 2px solid {line}; padding: 5px 4px; }}
+        QTabBar::tab {{ border: none; border-bottom: 2px solid {line}; padding: 5px 6px; }}
         QTabBar::tab:selected {{ border-color: {hex_code(accent)}; }}
         QTabBar::tab:hover {{ background: {hex_code(theme.grey(0.13))}; }}
         QStatusBar {{ border-top: 1px solid {line}; }}

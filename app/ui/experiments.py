@@ -7,8 +7,8 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QRectF, Qt, QTimer
-from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtCore import QEvent, QObject, QRectF, Qt, QTimer
+from PySide6.QtGui import QHideEvent, QKeyEvent, QShowEvent
 from PySide6.QtWidgets import (
     QComboBox,
     QDialog,
@@ -31,6 +31,7 @@ from ..scene.rings import rings_scene, with_rings
 from .appearance import colour_of
 from .dialogs import seed_box
 from .documents import Documents
+from .gestures import ARROWS
 from .widgets import MagnitudeBox, rich_label, with_tip
 from .worker import Worker, explanation
 
@@ -53,6 +54,8 @@ class _Experiment(QDialog, Generic[_Result]):
         self.chart.hideButtons()
         self.chart.setAntialiasing(True)
         self.chart.scene().sigMouseClicked.connect(self._clicked)
+        self.chart.installEventFilter(self)
+        self._cursor, self._cell = pg.ScatterPlotItem(size=15, symbol="s", brush=None), np.zeros(2, np.intp)
         self.caption = rich_label()
         self.progress = QProgressBar(textVisible=False, maximum=1000)
         self.run = QPushButton("Measure")
@@ -75,7 +78,11 @@ class _Experiment(QDialog, Generic[_Result]):
     def draw(self, result: _Result) -> None:
         raise NotImplementedError
 
-    def open_at(self, result: _Result, x: float, y: float) -> None:
+    def cells(self, result: _Result) -> tuple[Floats, Floats]:
+        """Where on the chart the columns and the rows of measurements are."""
+        raise NotImplementedError
+
+    def open_cell(self, result: _Result, column: int, row: int) -> None:
         raise NotImplementedError
 
     def pen(self, colour: Floats, width: float = 1.5, dashed: bool = False) -> Any:
@@ -127,12 +134,31 @@ class _Experiment(QDialog, Generic[_Result]):
             axis.enableAutoSIPrefix(False)
         if self.measured is not None:
             self.draw(self.measured)
+            self._cursor.clear()
+            self.chart.addItem(self._cursor)
 
     def _clicked(self, click: Any) -> None:
         plot = self.chart.getViewBox()
         if self.measured is not None and plot.sceneBoundingRect().contains(click.scenePos()):
             spot = plot.mapSceneToView(click.scenePos())
-            self.open_at(self.measured, spot.x(), spot.y())
+            places = zip(self.cells(self.measured), spot.toTuple(), strict=True)
+            self._cell = np.array([np.abs(axis - place).argmin() for axis, place in places])
+            self.open_cell(self.measured, *self._cell.tolist())
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """The arrow keys move a cursor over the cells, and Enter opens the one under it."""
+        if not (isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress and self.measured):
+            return False
+        key, (columns, rows) = Qt.Key(event.key()), self.cells(self.measured)
+        if key not in (*ARROWS, Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            return False
+        right, down = ARROWS.get(key, (0, 0))
+        self._cell = np.clip(self._cell + np.array([right, -down]), 0, (len(columns) - 1, len(rows) - 1))
+        column, row = self._cell.tolist()
+        self._cursor.setData(pos=[(columns[column], rows[row])], pen=self.pen(self.session.theme.ink))
+        if key not in ARROWS:
+            self.open_cell(self.measured, column, row)
+        return True
 
 
 class PhaseDiagramDialog(_Experiment[PhaseDiagram]):
@@ -157,7 +183,7 @@ class PhaseDiagramDialog(_Experiment[PhaseDiagram]):
         area = QRectF(
             result.deltas[0] - step / 2, result.ms[0] - 0.5, step * len(result.deltas), len(result.ms)
         )
-        self.chart.addItem(pg.ImageItem((255 * tints).astype(np.uint8), axisOrder="row-major", rect=area))
+        self.chart.addItem(pg.ImageItem(tints, levels=(0, 1), axisOrder="row-major", rect=area))
         for interval_of, pen in (
             (disconnected_range, self.pen(theme.ink)),
             (paper_range, self.pen(theme.ink, 1, True)),
@@ -176,7 +202,8 @@ class PhaseDiagramDialog(_Experiment[PhaseDiagram]):
         )
         self.caption.setText(
             f"Measured by the solver in {result.d}D: {key}. The solid line is the sharp interval, "
-            "and the dashed line the paper’s. Click a cell to open it."
+            "and the dashed line the paper’s. "
+            "Open a cell with a click, or the arrow keys and Enter."
         )
 
     def _mark_scene(self) -> None:
@@ -185,12 +212,11 @@ class PhaseDiagramDialog(_Experiment[PhaseDiagram]):
             shown = [(built.delta, built.m)] if built and built.d == self.measured.d else []
             self._marker.setData(pos=shown, pen=self.pen(self.session.theme.ink, 2))
 
-    def open_at(self, result: PhaseDiagram, x: float, y: float) -> None:
-        m, delta = (
-            result.ms[np.abs(result.ms - y).argmin()],
-            result.deltas[np.abs(result.deltas - x).argmin()],
-        )
-        construction = Construction(int(m), float(delta), result.d)
+    def cells(self, result: PhaseDiagram) -> tuple[Floats, Floats]:
+        return result.deltas, result.ms.astype(np.float64)
+
+    def open_cell(self, result: PhaseDiagram, column: int, row: int) -> None:
+        construction = Construction(int(result.ms[row]), float(result.deltas[column]), result.d)
         if self.session.scene.construction:
             self.session.commit(with_rings(self.session.scene, construction), "Change the rings")
         else:
@@ -249,16 +275,16 @@ class RobustnessDialog(_Experiment[Robustness]):
         self._origin = self._asked_of
         super()._finished(result)
 
-    def _stacked(self, result: Robustness) -> tuple[Floats, Indices]:
-        """Each trial's height in its column, and the trials in that order: the disconnected ones lowest."""
+    def cells(self, result: Robustness) -> tuple[Floats, Floats]:
         trials = result.components.shape[1]
-        return (np.arange(trials, dtype=np.float64) + 0.5) / trials, np.argsort(
-            result.components == 1, axis=1, kind="stable"
-        )
+        return np.log10(result.jitters), (np.arange(trials, dtype=np.float64) + 0.5) / trials
+
+    def _stacked(self, result: Robustness) -> Indices:
+        """The trials of each column from the bottom up, the disconnected ones first."""
+        return np.argsort(result.components == 1, axis=1, kind="stable")
 
     def draw(self, result: Robustness) -> None:
-        theme, places = self.session.theme, np.log10(result.jitters)
-        heights, order = self._stacked(result)
+        theme, (places, heights), order = self.session.theme, self.cells(result), self._stacked(result)
         split = np.take_along_axis(result.components, order, axis=1) > 1
         x, y = np.meshgrid(places, heights, indexing="ij")
         for chosen, colour in ((~split, theme.faded(theme.components[0], 0.5)), (split, theme.components[1])):
@@ -278,13 +304,12 @@ class RobustnessDialog(_Experiment[Robustness]):
         self.caption.setText(
             f"Gaussian jitter on each coordinate of {what}. Each dot is a trial: "
             f"{_swatch(theme.components[1], 'disconnected')} or "
-            f"{_swatch(theme.components[0], 'connected')}. Click one to open it."
+            f"{_swatch(theme.components[0], 'connected')}. "
+            "Open one with a click, or the arrow keys and Enter."
         )
 
-    def open_at(self, result: Robustness, x: float, y: float) -> None:
-        heights, order = self._stacked(result)
-        column = int(np.abs(np.log10(result.jitters) - x).argmin())
-        trial = int(order[column, np.abs(heights - y).argmin()])
+    def open_cell(self, result: Robustness, column: int, row: int) -> None:
+        trial = int(self._stacked(result)[column, row])
         points = result.trial_points(column, trial)
         title = f"Trial {trial + 1} at σ = {result.jitters[column]:.2g}, seed {result.seed}"
         self.documents.start(

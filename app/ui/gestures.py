@@ -28,7 +28,7 @@ _CLICK_PIXELS = 3  # a press that moves no farther is a click
 _DEGREES_PER_PIXEL = 0.4
 _NUDGE_PIXELS = 2
 _THROUGH_DROPPED_AXIS = (PLANES.index((0, 3)), PLANES.index((1, 3)))
-_ARROWS = {
+ARROWS = {
     Qt.Key.Key_Left: (-1, 0),
     Qt.Key.Key_Right: (1, 0),
     Qt.Key.Key_Up: (0, -1),
@@ -287,7 +287,7 @@ class Gestures(QObject):
 
     def _key(self, picture: Picture, event: QKeyEvent) -> bool:
         session = self.session
-        if (direction := _ARROWS.get(Qt.Key(event.key()))) is None:
+        if (direction := ARROWS.get(Qt.Key(event.key()))) is None:
             return False
         stride = 10 if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else 1
         steering = event.modifiers() & Qt.KeyboardModifier.ControlModifier

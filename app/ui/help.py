@@ -16,6 +16,9 @@ _CONTROLS = {
     "[ and ]": "Select the previous or next point; } selects one more",
     "V, R, S, X, Y, Z": "Drag freely, along the ray, on the sphere, or along an axis",
     "G, U": "Snap to the grid, or to unit length",
+    "Ctrl-drag empty space": "Turn a projection through its dropped axis",
+    "Ctrl+V, Ctrl+C": "Paste points, or copy the selected ones",
+    "Ctrl+1 to Ctrl+7": "Open or close a view",
     "Esc": "Cancel a drag or a long solve, or select nothing",
 }
 

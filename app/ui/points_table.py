@@ -46,7 +46,7 @@ class _PointsModel(QAbstractTableModel):
             self.beginResetModel()
             self.points = points
             self.endResetModel()
-        elif points is not self.points:
+        elif points is not self.points and len(points):
             self.points = points
             self.dataChanged.emit(self.index(0, 0), self.index(self.rowCount() - 1, self.columnCount() - 1))
 

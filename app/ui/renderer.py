@@ -103,10 +103,11 @@ class Renderer:
                 self._faces([item])
 
     def _by_depth(self, items: list[Item], crowded: bool) -> None:
+        self._in_order([item for item in items if isinstance(item, Segments) and item.backdrop])
         GL.glEnable(GL.GL_DEPTH_TEST)
         GL.glDepthFunc(GL.GL_LEQUAL)
         # Only a line's core hides things: its soft rim would leave a pale seam in whatever lies behind it.
-        lines: list[Item] = [item for item in items if isinstance(item, Segments)]
+        lines: list[Item] = [item for item in items if isinstance(item, Segments) and not item.backdrop]
         if not crowded:
             GL.glColorMask(False, False, False, False)
             self._in_order(lines, "CORE")

@@ -131,13 +131,13 @@ def damaged(content, rng):
 
 
 @pytest.mark.parametrize("source", ["figure4", "figure6", "plane", "linked-rings", None])
-def test_a_damaged_scene_is_refused_or_can_be_drawn(source, rounds=150):
+def test_a_damaged_scene_is_refused_or_can_be_drawn(source):
     from conescope.app.picture.lens import Lens
     from conescope.app.picture.page import on_page
 
     whole = encode_scene(load_preset(source) if source else load_scene(VERSION_1))
     rng, outcomes = random.Random(8), set()
-    for _ in range(rounds):
+    for _ in range(150):
         content = (
             json.dumps(damaged(json.loads(whole), rng)) if rng.random() < 0.9 else whole[: rng.randrange(999)]
         )

@@ -1,4 +1,4 @@
-"""A seeded monkey in the real window. CONESCOPE_ACTIONS=10000 makes it a long run, and `-s` shows its memory."""
+"""A seeded monkey in the real window. CONESCOPE_ACTIONS=10000 makes a long run; `-s` shows its memory."""
 
 import gc
 import os
@@ -118,7 +118,9 @@ class Monkey:
 
     def control(self):
         window = self.ui.window
-        window.tabs.setCurrentIndex(self.rng.randrange(window.tabs.count()))
+        window.tabs.setCurrentIndex(
+            self.rng.choice(list(filter(window.tabs.isTabVisible, range(window.tabs.count()))))
+        )
         holders = (window.tabs, window.centralWidget())
         kinds = (QAbstractButton, QSlider, QComboBox, QAbstractSpinBox)
         controls = [each for holder in holders for kind in kinds for each in holder.findChildren(kind)]

@@ -99,6 +99,9 @@ def test_a_click_on_the_phase_diagram_loads_its_cell(open_window):
         click_chart(ui, dialog, delta, m)
         assert (ui.scene.construction.m, ui.solution.n_components) == (m, components)
         assert ui.scene.construction.delta == pytest.approx(delta, abs=0.02)
+    QTest.keyClick(dialog.chart, Qt.Key.Key_Up)
+    QTest.keyClick(dialog.chart, Qt.Key.Key_Return)
+    assert ui.scene.construction.m == 13
 
 
 def test_a_trial_opens_as_the_scene_that_was_measured(open_window):
