@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any, TypeGuard
+from typing import IO, TYPE_CHECKING, Any, TypeGuard, cast
 
 import msgspec
 import numpy as np
@@ -49,10 +49,8 @@ def export(
 
     `names` and `truth` give each point a name and a true label.
     """
-    from ...solver.clustering.pipeline import Clustering
-
     solution, clusters = None, None
-    if isinstance(source, Clustering):
+    if _is_clustering(source):
         source, clusters = source.solution, source.labels
     if isinstance(source, str | os.PathLike):
         spare_source(source, path, "data")
@@ -61,7 +59,7 @@ def export(
         scene = source.scene()
     else:
         solution = source if isinstance(source, Solution) else None
-        points = source.points if isinstance(source, Solution) else as_points(source)
+        points = source.points if isinstance(source, Solution) else as_points(cast(ArrayLike, source))
         scene = Scene(points=points, dimension=points.shape[1])
     if len(names):
         scene = replace(scene, names=as_names(_one_each(names, scene, "name")))
@@ -70,6 +68,10 @@ def export(
             raise ValueError("True labels are whole numbers or words.")
         scene = replace(scene, truth=labels[0], classes=labels[1])
     write_data(Path(path), scene, solution, clusters, table)
+
+
+def _is_clustering(source: object) -> TypeGuard["Clustering"]:
+    return isinstance(getattr(source, "solution", None), Solution)  # its module is slow to load
 
 
 def _one_each(values: ArrayLike, scene: Scene, what: str) -> list[str]:
@@ -256,7 +258,9 @@ def _blocks(count: int, width: int) -> Iterator[slice]:
 
 def _cells(numbers: NDArray[Any], separator: str = ",") -> list[str]:
     """Each row in the fewest digits that read back exactly, which msgspec finds far faster than repr."""
-    text = msgspec.json.encode(numbers.reshape(len(numbers), -1).tolist()).decode()
+    text = msgspec.json.encode(numbers.tolist()).decode()
+    if numbers.ndim == 1:
+        return text[1:-1].split(",")
     return text[2:-2].replace(",", separator).split(f"]{separator}[")
 
 

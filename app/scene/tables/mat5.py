@@ -18,12 +18,14 @@ def read(file: Path) -> Variables:
     listed: Any = whosmat(str(file), appendmat=False)
     check_size(8 * sum(math.prod(shape) for _, shape, kind in listed if kind == "double"), "Unpacked, this")
     found = loadmat(str(file), appendmat=False)
-    return {
+    variables = {
         name: array
         for outer, value in found.items()
         if not outer.startswith("__")
         for name, array in _flattened(outer, value)
     }
+    check_size(sum(array.nbytes for array in variables.values() if array is not None), "Unpacked, this")
+    return variables
 
 
 def _flattened(name: str, value: Any) -> Iterator[tuple[str, Array | None]]:
