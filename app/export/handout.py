@@ -25,7 +25,7 @@ _MARGIN = 58.0
 _COLUMN = _WIDTH - 2 * _MARGIN
 _TEXT_SIZE = 13.0
 _PICTURE_HEIGHTS = (170.0, 400.0)
-_MAGNIFIED = 1.25  # a style's sizes suit a figure one column wide
+_MAGNIFIED = 1.45  # a style's sizes suit a figure one column wide
 _GAP = 14.0
 _INDENT = 12.0
 

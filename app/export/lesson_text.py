@@ -3,10 +3,10 @@
 import os
 from pathlib import Path
 
-from ..picture.lettering import missing_letters, typeset
+from ..picture.lettering import has_bad_maths, missing_letters
 from ..scene.lessons.lesson import COURSE, Lesson, Step
 from ..scene.lessons.lesson_file import check_step, course_lesson, course_name, read_lesson
-from ..scene.lessons.text import DOLLAR, paragraphs
+from ..scene.lessons.text import paragraphs
 from .prose import WORD
 
 
@@ -19,7 +19,7 @@ def check_typesetting(step: Step) -> None:
             hint = "; write each backslash twice in the file" * (missing[0] < " ")
             raise ValueError(f"the fonts have no {missing[0]!r}{hint}")
         for word in WORD.findall(text):
-            if DOLLAR.search(word) and not typeset(word).is_maths:
+            if has_bad_maths(word):
                 raise ValueError(
                     rf"the maths in “{word[:60]}” cannot be typeset (\le, \tfrac and matrices are not known)"
                 )

@@ -1,6 +1,7 @@
 """The drawings of a proof on the circle and the sphere: walks, growing components, and holes."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -11,6 +12,7 @@ from ...geometry.sphere import angles_between, arc_chords
 from ..scene.lessons import proofs
 from .primitives import Faces, Markers, Surface
 from .proof_overlay import Overlay, circle, path
+from .sketch import both_signs
 from .theme import translucent
 
 _HYPOTHETICAL = "The dashed component B is hypothetical: no points produce it."
@@ -68,6 +70,7 @@ class OnSphere(Overlay):
             "hypothetical": self._hypothetical,
             "hypothetical-hole": self._hypothetical_hole,
             "own-holes": self._own_holes,
+            "added-edges": self._added_edges,
         }
 
     def _growth(self, start: int) -> None:
@@ -131,7 +134,7 @@ class OnSphere(Overlay):
         """Everything outside the chosen hole."""
         hole = Polygons.stacked(self.now.hole.corners[None])
         self.above[:0] = [
-            Faces(_WHOLE_SPHERE, colours=translucent(self.theme.faded(self.theme.partner, 0.35), 0.8)),
+            Faces(_WHOLE_SPHERE, colours=translucent(self.theme.faded(self.theme.partner, 0.35), 0.93)),
             Faces(hole, colours=self.theme.hole),
             self.lines(hole.sides(), 1.7, self.theme.ink),
         ]
@@ -141,3 +144,8 @@ class OnSphere(Overlay):
         shapes = Polygons(holes.corners, holes.offsets)
         self.beneath.append(Faces(shapes, colours=self.theme.hole))
         self.above.append(self.lines(shapes.sides(), 1.2, self.theme.ink, dashed=True))
+
+    def _added_edges(self) -> None:
+        pairs = np.column_stack(both_signs(*proofs.added_edges(self.now), self.now.count))
+        arrows = self.arrows(self.picture.nodes[pairs], 1.8, self.theme.partner)
+        self.above.append(replace(arrows, gap=self.subject.marker_size / 2))

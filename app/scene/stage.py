@@ -16,6 +16,8 @@ DRAWINGS = {
     "span POINT POINT": (2, 3),
     "combination POINT": (2, 3),
     "combination POINT POINT POINT": (2,),
+    "cones POINT": (2, 3),
+    "cones POINT POINT": (2,),
     "segment POINT POINT": (2, 3),
     "depths POINT POINT": (2, 3),
     "left-walk POINT": (2,),
@@ -25,6 +27,7 @@ DRAWINGS = {
     "hypothetical": (2, 3),
     "hypothetical-hole": (3,),
     "own-holes": (3,),
+    "added-edges": (3,),
 }
 MOST_DRAWINGS = 20
 
@@ -58,7 +61,7 @@ def parse_term(phrase: str, forms: Iterable[str], kind: str) -> Term:
         raise ValueError(f"there is no {kind} called “{word[:40]}”")
     if " ".join(shape) not in usages:
         raise ValueError(
-            f"“{phrase[:60]}” must be written as “{'” or “'.join(usages)}”, where a point is such as x3 or -x3"
+            f"“{phrase[:60]}” must be written as “{'” or “'.join(usages)}”, with points such as x3 or -x3"
         )
     if len(set(points)) < len(points):
         raise ValueError(f"“{phrase[:60]}” names a point twice")

@@ -45,11 +45,14 @@ class LessonEditor(QWidget):
         super().__init__(window)
         self.owner, self.player, self.session = window, window.player, window.session
         self._before: list[tuple[Lesson, int]] = []
+        self._listed: list[str] = []
         self._typing = False
         self.lesson_title, self.title = (QLineEdit(self, maxLength=LONGEST_TITLE) for _ in range(2))
-        self.steps = QListWidget(self, accessibleName="Steps")
+        self.steps = QListWidget(self)
+        self.steps.setAccessibleName("Steps")
         self.steps.setMaximumHeight(130)
-        self.text = QPlainTextEdit(self, placeholderText=_HINT, tabChangesFocus=True, accessibleName="Text")
+        self.text = QPlainTextEdit(self, placeholderText=_HINT, tabChangesFocus=True)
+        self.text.setAccessibleName("Text")
         self.drawings = QLineEdit(self, placeholderText="such as: segment x1 x2, span x3")
         self.stepwise = QCheckBox("Reveal a &walk or a growth part by part", self)
         self.problem = QLabel(self, wordWrap=True, textFormat=Qt.TextFormat.PlainText)
@@ -183,9 +186,13 @@ class LessonEditor(QWidget):
     def _take_back(self) -> None:
         """What has been typed since stays with its step."""
         lesson, place = self._before.pop()
-        written = {step.scene: step for step in self.player.lesson.steps}
-        steps = tuple(written.get(step.scene, step) for step in lesson.steps)
+        written = {step.identity: step for step in self.player.lesson.steps}
+        steps = tuple(replace(written.get(step.identity, step), scene=step.scene) for step in lesson.steps)
         self.player.go(place, replace(self.player.lesson, steps=steps))
+
+    def forget(self) -> None:
+        """Another lesson is coming, to which Undo must not bring this one's steps."""
+        self._before.clear()
 
     def may_leave(self) -> bool:
         """Whether the scene may go: its changes are in the step, or the user has let them go."""
@@ -201,8 +208,11 @@ class LessonEditor(QWidget):
     def follow_lesson(self) -> None:
         lesson, place, step = self.player.lesson, self.player.place, self.player.step
         with QSignalBlocker(self.steps), QSignalBlocker(self.text):
-            self.steps.clear()
-            self.steps.addItems([f"{at}. {each.title}" for at, each in enumerate(lesson.steps, 1)])
+            titles = [f"{at}. {each.title}" for at, each in enumerate(lesson.steps, 1)]
+            if titles != self._listed:  # not for a click, whose item would vanish beneath it
+                self._listed = titles
+                self.steps.clear()
+                self.steps.addItems(titles)
             self.steps.setCurrentRow(place)
             if not self._typing:
                 self.lesson_title.setText(lesson.title)

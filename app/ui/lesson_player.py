@@ -37,8 +37,14 @@ class _Veil(QWidget):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        self.picture, self.opacity = QPixmap(), 0.0
+        self._covered, self.picture, self.opacity = parent, QPixmap(), 0.0
         self.hide()
+
+    def cover(self) -> None:
+        self.picture = self._covered.grab()
+        self.setGeometry(self._covered.rect())
+        self.raise_()
+        self.fade_to(1.0)
 
     def fade_to(self, opacity: float) -> None:
         self.opacity = opacity
@@ -60,9 +66,10 @@ class Player(QObject):
         self.window, self.session = window, window.session
         self.lesson, self.place = lesson, 0
         self.holding = True  # whether a step's selection stays drawn, whatever the user selects
-        self._glide: tuple[Scene, Situation] | None = None
+        self._start: Scene | None = None  # of the glide, while it lasts
+        self._goal: Situation | None = None
         self._generation = 0
-        self._veil = _Veil(window.centralWidget())
+        self._veil = _Veil(window.centralWidget() or window)
         self._clock = QVariantAnimation(self, duration=_GLIDE_MS, startValue=0.0, endValue=1.0)
         self._clock.valueChanged.connect(self._advance)
         self._clock.finished.connect(self.arrive)
@@ -74,32 +81,32 @@ class Player(QObject):
 
     @property
     def gliding(self) -> bool:
-        return self._glide is not None
+        return self._start is not None
 
     @property
     def situation(self) -> Situation:
         """What the text is about: the points on show or, until they get there, those on their way."""
-        frame = self.session.frame
-        return self._glide[1] if self._glide else Situation(frame.scene, frame.study)
+        frame, goal = self.session.frame, self._goal
+        if goal and (self.gliding or self.session.scene is goal.scene):
+            return goal
+        return Situation(frame.scene, frame.study)
 
     def go(self, place: int, lesson: Lesson | None = None) -> None:
         """Show a step as it was written, whatever has been done to the scene."""
         self.arrive()
-        start, centre = self.session.scene, self.window.centralWidget()
         self.window.commands.animation.stop()
         self.window.commands.tour.setChecked(False)
         self.lesson, self.place = lesson or self.lesson, place
-        end = replace(self.step.staged(self.holding), title=self.lesson.title)
-        if self.window.isVisible() and end.points.size <= _MOST_COORDINATES_GLIDED:
-            self._veil.picture = centre.grab()
-            self._veil.setGeometry(centre.rect())
-            self._veil.raise_()
-            self._veil.fade_to(1.0)
-            self._glide = start, self._destination(end)
-            end = between(start, self._glide[1].scene, 0.0)
-        self.session.load(end)
+        scene = replace(self.step.staged(self.holding), title=self.lesson.title)
+        self._goal = self._destination(scene) if scene.points.size <= _MOST_COORDINATES_GLIDED else None
+        scene = self._goal.scene if self._goal else scene
+        if self._goal and self.window.isVisible():
+            self._veil.cover()
+            self._start = self.session.scene
+            scene = between(self._start, scene, 0.0)
+        self.session.load(scene)
         self._generation = self.session.generation
-        if self._glide:
+        if self.gliding:
             _application().installEventFilter(self)
             self._clock.start()
         self.changed.emit()
@@ -117,9 +124,9 @@ class Player(QObject):
         return Situation(replace(frame.scene, cameras=scene.cameras | cameras), frame.study)
 
     def _advance(self, time: float) -> None:
-        if self._glide and not self._overtaken():
+        if self._start and self._goal and not self._overtaken():
             share = QEasingCurve(QEasingCurve.Type.InOutSine).valueForProgress(time)
-            self.session.animate(between(self._glide[0], self._glide[1].scene, share))
+            self.session.animate(between(self._start, self._goal.scene, share))
             self._veil.fade_to(1 - time / _FADE_SHARE)
         else:
             self.arrive()
@@ -129,14 +136,14 @@ class Player(QObject):
 
     def arrive(self) -> None:
         """End the glide now."""
-        if self._glide is None:
+        if self._start is None or self._goal is None:
             return
-        end, self._glide = self._glide[1].scene, None
+        self._start = None
         self._clock.stop()
         self._veil.fade_to(0.0)
         _application().removeEventFilter(self)
         if not self._overtaken():
-            self.session.look(end)
+            self.session.look(self._goal.scene)
         self.situation_changed.emit()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:

@@ -1,13 +1,18 @@
 """A lesson in a window of its own, so that the user's scene is never disturbed."""
 
+import math
+from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QCloseEvent, QResizeEvent
 from PySide6.QtWidgets import QDockWidget, QToolBar, QWidget
 
+from ...geometry.arrays import unit
 from ..scene.lessons.lesson import COURSE, Lesson, unstaged
 from ..scene.lessons.lesson_file import course_lesson
+from ..scene.lessons.situation import Unavailable
+from ..scene.viewpoint import View
 from .canvas import PIXELS_PER_POINT
 from .lesson_editor import LessonEditor
 from .lesson_files import LessonFiles, Origin
@@ -61,6 +66,7 @@ class LessonWindow(Window):
         self.resizeDocks([self._text_dock], [_TEXT_WIDTH], Qt.Orientation.Horizontal)
         for signal in (self.player.changed, self.files.saved, self.session.scene_changed):
             signal.connect(self._follow_lesson)
+        self.player.changed.connect(self._offer_keyboard)
         self.player.situation_changed.connect(self._follow_parts)
         self.files.faulty.connect(self._show_fault)
         self.start(lesson, origin)
@@ -85,6 +91,7 @@ class LessonWindow(Window):
         )
         self.reset.setIconText("Reset")
         self.choose = make("&Go to step…", self._choose, "Ctrl+L")
+        self.next_hole = make("Choose the next ho&le", self._choose_hole, "H")
         self.fewer = make(
             "One fewer", lambda: player.reveal(-1), tip="Take back the last part of the drawing"
         )
@@ -113,7 +120,7 @@ class LessonWindow(Window):
         menu = self.menuBar().addMenu("&Step")
         self.menuBar().insertMenu(self.lessons.menu.menuAction(), menu)
         groups: list[list[QAction]] = [
-            [self.forward, self.backward, self.next, self.back, self.reset, self.choose],
+            [self.forward, self.backward, self.next, self.back, self.reset, self.choose, self.next_hole],
             [self.present, self.edit, self.handout, self.take_away],
         ]
         for group in groups:
@@ -127,9 +134,11 @@ class LessonWindow(Window):
     @property
     def replaceable(self) -> bool:
         """Whether another lesson can take this one's place with nothing lost."""
-        return not (self.editing or self.files.modified or self.session.modified or self.editor)
+        return not (self.editing or self.files.modified or self.session.modified)
 
     def start(self, lesson: Lesson, origin: Origin, place: int = 0) -> None:
+        if self.editor:
+            self.editor.forget()
         self.files.mark_saved(lesson, origin)
         self.player.go(place, lesson)
 
@@ -177,6 +186,22 @@ class LessonWindow(Window):
         self.panel.steps.setFocus()
         self.panel.steps.showPopup()
 
+    def _choose_hole(self) -> None:
+        """What a click on a hole does, for the keyboard. The hole turns to face the eye."""
+        try:
+            now = self.player.situation
+            holes, chosen = now.holes, now.chosen_hole
+        except Unavailable:
+            return
+        if len(holes):
+            x, y, z = unit(
+                holes[0 if chosen is None else (chosen + 1) % len(holes)].corners.sum(axis=0)
+            ).tolist()
+            scene = replace(self.session.scene, selection=(), hole=(x, y, z))
+            azimuth, elevation = math.degrees(math.atan2(y, x)), math.degrees(math.atan2(z, math.hypot(x, y)))
+            facing = replace(scene.camera(View.SPHERE), azimuth=azimuth, elevation=elevation)
+            self.session.look(scene.with_camera(View.SPHERE, facing))
+
     def _take_away(self) -> None:
         self.player.arrive()
         _show(Window(unstaged(self.session.scene)))
@@ -189,6 +214,12 @@ class LessonWindow(Window):
         self.next.setEnabled(not last or bool(self._lesson_beyond(1)))
         self.next.setIconText("Next lesson ▸" if last and self.next.isEnabled() else "Next ▸")
         self.back.setEnabled(place > 0 or bool(self._lesson_beyond(-1)))
+
+    def _offer_keyboard(self) -> None:
+        """To a view, or the keys that a step names could land in a box beneath it."""
+        focus = self.focusWidget()
+        if not (self.editing or (focus and self.panel.isAncestorOf(focus))):
+            self.active_panel().canvas.setFocus()
 
     def _follow_parts(self) -> None:
         shown, total = self.player.parts()
@@ -271,12 +302,6 @@ class LessonWindow(Window):
         super().resizeEvent(event)
         if self._presenting:
             self._fit_to_room()
-
-    def changeEvent(self, event: QEvent) -> None:
-        super().changeEvent(event)
-        # The desktop has its own ways out of full screen.
-        if event.type() == QEvent.Type.WindowStateChange and self._presenting and not self.isFullScreen():
-            self.present.trigger()
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.player.arrive()

@@ -129,7 +129,7 @@ CLAIMS = {
         "the number of parts drawn [is|is not] {0}",
     ),
     "bare-corners POINT": Claim(proofs.bare_corners, "[some|no] corner of the growth from {0} is bare"),
-    "hole": Claim(lambda now: now.hole, "a hole [is|is not] chosen"),
+    "hole": Claim(lambda now: now.chosen_hole is not None, "[a|no] hole is chosen"),
     "added COUNT": Claim(
         lambda now, least: len(now.added) >= least, "[at least|fewer than] {0} points have been added"
     ),

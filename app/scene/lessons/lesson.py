@@ -1,6 +1,6 @@
 """A lesson and its steps."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 from ..document import Scene
@@ -28,6 +28,7 @@ class Step:
     scene: Scene
     drawings: tuple[str, ...] = ()
     shown: int | None = None  # how many parts of a walk or a growth are drawn at first; None is all
+    identity: object = field(default_factory=object, repr=False)  # the same however the step is edited
 
     def drawable(self) -> tuple[str, ...]:
         """The drawings; none while they are being typed and cannot be read yet."""

@@ -21,7 +21,7 @@ from .text import paragraphs, split_paragraphs
 
 FORMAT = "conescope-lesson"
 VERSION = 1
-MOST_COORDINATES = 5_000_000
+MOST_COORDINATES = 2_000_000
 
 _SCENE_VERSION = 1  # of the scenes in a lesson of this version
 _TOO_LARGE = f"the steps’ scenes have more than {MOST_COORDINATES:,} coordinates in all"

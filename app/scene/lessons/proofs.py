@@ -54,14 +54,14 @@ def require_regular(now: Situation, *indices: int) -> None:
                 raise Unavailable(f"Assumption {number} fails for {now.name(index)}")
 
 
-def clearance(now: Situation, index: int) -> float:
-    """The radius of the largest ball about a point that lies inside its own cone."""
+def ball_radius(now: Situation, index: int) -> float:
+    """Of a ball about a point that lies well inside the point's own cone."""
     now.require_dimension(2, 3)
     require_regular(now, index)
-    return float(-(outward_normals(outline_of(now.solution, index)) @ now.points(index)[0]).max())
+    return float(-(outward_normals(outline_of(now.solution, index)) @ now.points(index)[0]).max() / 2)
 
 
-def crossings(now: Situation, farther: int, nearer: int) -> Floats:
+def crossings(now: Situation, nearer: int, farther: int) -> Floats:
     """Where a ray through both cones meets the facet of `nearer`, and then that of `farther`."""
     now.require_dimension(2, 3)
     require_regular(now, farther, nearer)
@@ -177,3 +177,10 @@ def ring_gap(now: Situation) -> float:
 
 def ring_step(now: Situation) -> float:
     return float(2 * np.sin(np.pi / (2 * now.construction.m)))
+
+
+def added_edges(now: Situation) -> tuple[Indices, Indices]:
+    """The edges between the step's own points and those added since."""
+    sources, targets = now.graph.edges
+    joining = np.isin(sources, now.added) != np.isin(targets % now.count, now.added)
+    return sources[joining], targets[joining]

@@ -93,12 +93,15 @@ class Situation:
         return _certain(self.study)
 
     @property
-    def hole(self) -> Hole:
+    def chosen_hole(self) -> int | None:
         """The one that the user has selected, or else the step's."""
         direction = self.scene.hole or self.stage.hole
-        chosen = None if direction is None else self.holes.containing(np.array(direction))
-        if chosen is None:
-            raise Unavailable("the marked place is in no hole; click a hole to choose it")
+        return None if direction is None else self.holes.containing(np.array(direction))
+
+    @property
+    def hole(self) -> Hole:
+        if (chosen := self.chosen_hole) is None:
+            raise Unavailable("no hole is chosen (click one)")
         return self.holes[chosen]
 
     @cached_property

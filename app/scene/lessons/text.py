@@ -12,7 +12,7 @@ from .situation import Situation, Unavailable
 from .values import VALUES
 
 ROLES = ("claim", "when", "goal")
-DOLLAR = re.compile(r"(?<!\\)\$")
+_DOLLAR = re.compile(r"(?<!\\)\$")
 
 _TAG = re.compile(r"\[\[([^\[\]]*)\]\]")
 _NAME = re.compile(r"([-−]?)([A-Za-z])([1-9][0-9]{0,6})")
@@ -101,7 +101,7 @@ def _paragraph(source: str) -> Paragraph:
         if place % 2 == 0:
             if "[[" in part:
                 raise ValueError(f"the tag at “{part[part.index('[[') :][:30]}” has no ]] to close it")
-            in_maths ^= len(DOLLAR.findall(part)) % 2 == 1
+            in_maths ^= len(_DOLLAR.findall(part)) % 2 == 1
             pieces.append(part)
         elif (words := part.split()) and words[0] in ROLES:
             wanted = words[1:2] != ["not"]

@@ -82,11 +82,6 @@ def _interval(now: Situation, find: Callable[[int], Interval | None]) -> str:
     return rf"${interval[0]:.4f}<\delta<{interval[1]:.4f}$"
 
 
-def _joining_added(now: Situation) -> str:
-    sources, targets = (np.isin(ends % now.count, now.added) for ends in now.graph.edges)
-    return counted(int((sources != targets).sum()), "edge")
-
-
 def _words(write: Callable[..., str], about: str) -> Value:
     return Value(write, about, in_words=True)
 
@@ -110,6 +105,10 @@ VALUES = {
     "neighbours POINT": _words(
         lambda now, index: _listed(now, proofs.own_terms(now, index)[0].tolist()), "its neighbours in X±"
     ),
+    "corners POINT": _words(
+        lambda now, index: _listed(now, proofs.own_terms(now, index)[0].tolist(), "z"),
+        "the same, by their names on the sphere",
+    ),
     "equation POINT": Value(_equation, "its optimal representation"),
     "positive-equation POINT": Value(_positive_equation, "the same, with positive weights on X±"),
     "equation POINT POINT POINT": Value(
@@ -126,7 +125,7 @@ VALUES = {
         lambda now, index, other: now.dual(index) @ now.points(other)[0],
         "w·x, for the first point’s facet and the second point",
     ),
-    "clearance POINT": _number(proofs.clearance, "its distance from the walls of its cone"),
+    "ball-radius POINT": _number(proofs.ball_radius, "the radius of its ball in the `segment` drawing"),
     "near-depth POINT POINT": _number(
         lambda *arguments: lengths(proofs.crossings(*arguments))[0], "the length of p in the `depths` drawing"
     ),
@@ -166,7 +165,10 @@ VALUES = {
     "hole-area": _number(lambda now: now.hole.area, "its area"),
     "hole-outside": _number(lambda now: 4 * np.pi - now.hole.area, "the area of the rest of the sphere"),
     "added": _words(lambda now: counted(len(now.added), "point"), "the points added in this step, counted"),
-    "added-edges": _words(_joining_added, "the edges between those and the step’s own, counted"),
+    "added-edges": _words(
+        lambda now: counted(len(proofs.added_edges(now)[0]), "edge"),
+        "the edges between those and the step’s own, counted",
+    ),
     "m": Value(lambda now: str(now.construction.m), "the rings’ m"),
     "delta": Value(lambda now: f"{now.construction.delta:.6f}".rstrip("0").rstrip("."), "the rings’ δ"),
     "interval": Value(lambda now: _interval(now, disconnected_range), "the δ that split the rings"),
