@@ -1,5 +1,7 @@
 """Array types, and the small row-wise operations that every layer uses."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -33,6 +35,12 @@ def with_negatives(points: Floats) -> Floats:
     return np.concatenate([points, -points])
 
 
+def sorted_set(keys: Indices) -> Indices:
+    """As `np.unique` for keys ≥ 0, which hashes them first and so takes many times as long."""
+    keys = np.sort(keys)
+    return keys[np.diff(keys, prepend=-1) > 0]
+
+
 def missing_from(keys: NDArray[np.integer], others: NDArray[np.integer]) -> Indices:
     """Where `keys` holds a value that `others` does not. Quick when there are few."""
     if not len(others):
@@ -42,6 +50,13 @@ def missing_from(keys: NDArray[np.integer], others: NDArray[np.integer]) -> Indi
     if not len(missing):
         return np.empty(0, dtype=np.intp)
     return np.flatnonzero(missing.take(np.searchsorted(missing, keys), mode="clip") == keys)
+
+
+def row_by_row(function: Callable[..., Floats], *arrays: Floats) -> Floats:
+    """A function of matching rows, in blocks: on long arrays, fresh memory costs more than arithmetic."""
+    if len(arrays[0]) <= 2 * block_rows(arrays[0].shape[1]):
+        return function(*arrays)
+    return np.concatenate([function(*(a[block] for a in arrays)) for block in blocks(*arrays[0].shape)])
 
 
 def block_rows(width: int) -> int:

@@ -1,19 +1,18 @@
 """Whether and where convex cones overlap. A cone is given by its generators, one a row."""
 
-from collections.abc import Callable
-from itertools import chain
+from functools import partial
 
 import numpy as np
 
-from .arrays import Floats, Indices, dots, lengths, unit
+from .arrays import Floats, Indices, blocks, dots, missing_from, sorted_set, unit, with_negatives
 from .outlines import left_normals
 from .polyhedra import Convex
-from .rows import matches
+from .progress import Progress
+from .rows import matches, opposite
+from .slabs import SlabSearch
 
 NOISE = 1e-14
 _NEAR_PLANE = 1e-13
-_PLANES_AT_ONCE = 256
-_LOPSIDED = 10
 
 
 def interiors_meet(first: Floats, second: Floats, noise: float = NOISE) -> bool:
@@ -47,74 +46,56 @@ def shared_rays(first: Floats, second: Floats) -> Floats:
     return np.where(dots(first, outward_normals(second))[:, None] > 0, second, first)
 
 
-def overlapping_pairs(points: Floats, cones: Indices, progress: Callable[[float], None]) -> Indices:
-    """All pairs (k, l), k < l, of distinct simplicial cones that share interior. `cones` indexes `points`.
+def overlapping_pairs(points: Floats, cones: Indices, progress: Progress) -> Indices:
+    """All pairs (k, l), k < l, that share interior, among m simplicial cones followed by their opposites.
+
+    `cones` indexes the points followed by their negatives, and no two of the 2m are the same.
 
     Take the plane through each cone's generators. If neither of two cones has a generator on or past the
     other's plane, bar those they share, then the difference of the two planes' equations separates them.
     So a search for the points past each plane finds every pair that could overlap.
     """
-    count, dimension = cones.shape
-    used, corners = np.unique(cones, return_inverse=True)
-    corners = corners.reshape(cones.shape)
+    half, dimension = cones.shape
+    negated, members = np.divmod(cones, len(points))
+    used, members = np.unique(members, return_inverse=True)
+    members = members.reshape(cones.shape)
+    corners = members + len(used) * negated
+    # Overlap survives any linear map, and this one keeps the planes accurate.
     points = points[used] / np.abs(points[used]).max()
-    # Overlap survives any linear map, and the search is quickest among points of nearly one length.
-    whitened = points @ np.linalg.inv(np.linalg.qr(points, mode="r"))
-    points = max(points, whitened, key=_roundness)
-    past = _half_space_search(points)
+    points = points @ np.linalg.inv(np.linalg.qr(points, mode="r"))
+    search, points = SlabSearch(points.T.copy()), with_negatives(points)
 
     sources, intruders, inside = [], [], []
-    for start in range(0, count, _PLANES_AT_ONCE):
-        progress(0.9 * start / count)
-        batch = corners[start : start + _PLANES_AT_ONCE]
-        bases = points[batch]
-        cone, point = past(np.linalg.solve(bases, np.ones((len(batch), dimension, 1)))[..., 0])
-        foreign = (batch[cone] != point[:, None]).all(axis=1)
-        cone, point = cone[foreign], point[foreign]
-        weights = np.linalg.solve(bases[cone].swapaxes(1, 2), points[point, :, None])[..., 0]
-        sources.append(cone + start)
+    for block in blocks(half, dimension**2 // 4):
+        tick = partial(progress, 0.8 * block.start / half)
+        bases = points[corners[block]]
+        planes = np.linalg.solve(bases, np.ones((len(bases), dimension, 1)))[..., 0]
+        levels = np.full(len(bases), 1 - _NEAR_PLANE)
+        cone, point = search.outside(planes, levels, members[block].T, tick)
+        point += len(used) * (dots(planes[cone], points[point]) < 0)
+        weights = np.linalg.solve(bases[cone].mT, points[point, :, None])[..., 0]
+        sources.append(cone + block.start)
         intruders.append(point)
         inside.append(weights.min(axis=1) > NOISE * np.abs(weights).max(axis=1))
 
+    corners = np.concatenate([corners, opposite(corners, len(used))])
     found, slots = matches(corners.ravel(), np.concatenate(intruders))
-    keys = pair_keys(np.concatenate(sources)[found], slots // dimension, count)
-    candidates, which = np.unique(keys, return_inverse=True)
+    progress(0.8)
+    pairs = np.array([np.concatenate(sources)[found], slots // dimension])
+    pairs = np.concatenate([pairs, opposite(pairs, half)], axis=1)
+    keys = pair_keys(pairs[0], pairs[1], 2 * half)
     # A generator strictly inside the other cone settles it.
-    overlap = np.zeros(len(candidates), dtype=np.bool_)
-    overlap[which[np.concatenate(inside)[found]]] = True
-    pairs = np.column_stack(np.divmod(candidates, count))
-    (unsettled,) = (~overlap).nonzero()
-    for done, pair in enumerate(unsettled):
-        progress(0.9 + 0.1 * done / len(unsettled))
-        overlap[pair] = interiors_meet(*points[corners[pairs[pair]]])
-    return pairs[overlap]
-
-
-def _roundness(points: Floats) -> float:
-    sizes = lengths(points)
-    return float(sizes.mean() / sizes.max()) if np.linalg.cond(points) < _LOPSIDED else 0.0
+    sure = np.tile(np.concatenate(inside)[found], 2)
+    overlapping, rest = [sorted_set(keys[sure])], keys[~sure]
+    unsettled = sorted_set(rest[missing_from(rest, overlapping[0])])
+    for number, key in enumerate(unsettled.tolist()):
+        progress(0.8 + 0.2 * number / len(unsettled))
+        if interiors_meet(*points[corners[list(divmod(key, 2 * half))]]):
+            overlapping.append(np.array([key]))
+    return np.column_stack(np.divmod(np.concatenate(overlapping), 2 * half))
 
 
 def pair_keys(first: Indices, second: Indices, count: int) -> Indices:
     """One number for each unordered pair of indices below `count`."""
     keys: Indices = np.minimum(first, second) * count + np.maximum(first, second)
     return keys
-
-
-def _half_space_search(points: Floats) -> Callable[[Floats], tuple[Indices, Indices]]:
-    """A function from normals w to the pairs (plane, point) with w · x ≥ 1, or very nearly."""
-    from scipy.spatial import KDTree
-
-    # Lifted onto a sphere one dimension up, the points in a half-space are those in a ball.
-    sizes = lengths(points)
-    radius = sizes.max()
-    tree = KDTree(np.column_stack([points / radius, np.sqrt(1 - (sizes / radius) ** 2)]))
-
-    def past(normals: Floats) -> tuple[Indices, Indices]:
-        depths = (1 - _NEAR_PLANE) / (radius * lengths(normals))
-        centres = np.column_stack([unit(normals), np.zeros(len(normals))])
-        found = tree.query_ball_point(centres, np.sqrt(2 - 2 * depths + NOISE))
-        planes = np.arange(len(normals)).repeat([len(each) for each in found])
-        return planes, np.fromiter(chain.from_iterable(found), np.intp)
-
-    return past

@@ -10,11 +10,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .arrays import Floats, Indices, unit
-from .holes_boundary import uncovered_stretches
+from .holes_boundary import Stretches, uncovered_stretches
 from .holes_cover import Change, Cover
 from .holes_loops import IrregularBoundaryError, Loops, join
 from .outlines import left_normals
 from .polygons import Polygons
+from .progress import Progress
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +78,7 @@ class Holes(Sequence[Hole]):
         return int(inside[0]) if inside.size else None
 
 
-def find_holes(cover: Cover, previous: Holes | None = None) -> Holes:
+def find_holes(cover: Cover, previous: Holes | None, progress: Progress) -> Holes:
     """The holes of a cover, keeping those of `previous` that nothing has disturbed.
 
     Raises IrregularBoundaryError unless they are certainly convex polygons.
@@ -88,8 +89,8 @@ def find_holes(cover: Cover, previous: Holes | None = None) -> Holes:
         if (len(old.points), old.tolerance) == (len(cover.points), cover.tolerance):
             # At a degenerate corner a new boundary can meet an untouched one. A fresh start sees both.
             with suppress(IrregularBoundaryError):
-                return _updated(cover, old, previous._loops)
-    loops = join(cover, uncovered_stretches(cover))
+                return _updated(cover, old, previous._loops, progress)
+    loops = join(cover, uncovered_stretches(cover, None, progress), progress)
     return _as_holes(cover, loops, len(loops.holes))
 
 
@@ -97,7 +98,7 @@ def _as_holes(cover: Cover, loops: Loops, recomputed: int) -> Holes:
     return Holes(loops.corners, loops.offsets, loops.areas, loops.angles, recomputed, cover, loops)
 
 
-def _updated(cover: Cover, old: Cover, loops: Loops) -> Holes:
+def _updated(cover: Cover, old: Cover, loops: Loops, progress: Progress) -> Holes:
     change = Change.between(old, cover)
     if not change.altered.any():
         return _as_holes(cover, loops, 0)
@@ -106,7 +107,7 @@ def _updated(cover: Cover, old: Cover, loops: Loops) -> Holes:
     broken[loops.names[outdated]] = True
     stale = broken[loops.names]
     remains = loops.stretches.take((stale & ~outdated).nonzero()[0])
-    new = join(cover, remains + uncovered_stretches(cover, change))
+    new = join(cover, Stretches.joined([remains, uncovered_stretches(cover, change, progress)]), progress)
     return _as_holes(cover, loops.replacing(stale, new), len(new.holes))
 
 

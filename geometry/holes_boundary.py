@@ -1,5 +1,6 @@
 """Which stretches of the neighbourhood cones' sides border uncovered sphere."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,12 +8,14 @@ import numpy as np
 from .arrays import Floats, Indices, dots
 from .holes_cover import Change, Cover, side_keys
 from .outlines import left_normals
+from .progress import Progress
 from .rows import Rows, distinct_rows, matches, opposite, ranges
 
 # As shares of a side. Stretches shorter than the first are what rounding leaves where three sides meet.
 _SHORTEST = 1e-10
 _ARC_WIDTH = 1e-12
 _ON_CIRCLE = 2e-15
+_SIDES_AT_ONCE = 4_000
 _TESTS_AT_ONCE = 200_000
 
 
@@ -26,8 +29,9 @@ class Stretches:
     def take(self, chosen: Indices) -> "Stretches":
         return Stretches(self.keys.take(chosen, axis=0), self.spans.take(chosen, axis=0))
 
-    def __add__(self, other: "Stretches") -> "Stretches":
-        return Stretches(np.concatenate([self.keys, other.keys]), np.concatenate([self.spans, other.spans]))
+    @staticmethod
+    def joined(parts: "list[Stretches]") -> "Stretches":
+        return Stretches(np.concatenate([p.keys for p in parts]), np.concatenate([p.spans for p in parts]))
 
 
 class _Cones:
@@ -48,11 +52,13 @@ class _Cones:
         self.inward = -left_normals(*cover.ends(self.keys))
 
 
-def uncovered_stretches(cover: Cover, change: Change | None = None) -> Stretches:
+def uncovered_stretches(cover: Cover, change: Change | None, progress: Progress) -> Stretches:
     """Of all the sides, or of those that a change affects."""
     n = len(cover.points)
     points = np.arange(n) if change is None else change.points_needed(cover)
+    progress(0.0)
     cones, arcs = _Cones(cover, points), _arcs(cover, points)
+    progress(0.05)
 
     keys = np.concatenate([cones.keys, arcs])
     centres = np.concatenate([cones.centres[cones.corners.owners], np.full(len(arcs), -1)])
@@ -63,32 +69,45 @@ def uncovered_stretches(cover: Cover, change: Change | None = None) -> Stretches
     sides = sides[np.unique(keys[sides], return_index=True)[1]]
     sides = np.delete(sides, matches(cones.keys, side_keys(heads[sides], tails[sides], n))[0])
     keys, centres = keys[sides], centres[sides]
+    progress(0.1)
 
-    at_ends = cones.of_point[tails[sides]], cones.of_point[heads[sides]]
+    at_ends = np.column_stack([cones.of_point[tails[sides]], cones.of_point[heads[sides]]])
     users, corners = matches(cones.corners.values, centres)
     others = cones.corners.owners[corners]
-    further = (others != at_ends[0][users]) & (others != at_ends[1][users])
-    every = np.arange(len(keys))
-    tested, testers = (
-        np.concatenate([every, every, users[further]]),
-        np.concatenate([*at_ends, others[further]]),
-    )
-    tested, testers = tested[testers >= 0], testers[testers >= 0]
+    further = (others != at_ends[users, 0]) & (others != at_ends[users, 1])
+    users, others = users[further], others[further]
 
-    ends = cover.ends(keys)
-    batch = max(1, _TESTS_AT_ONCE * len(testers) // max(1, int(cones.corners.sizes[testers].sum())))
-    covered = [(every, np.full(len(keys), -1.0), np.zeros(len(keys)), keys, keys)]
-    covered.append((every, np.ones(len(keys)), np.full(len(keys), 2.0), keys, keys))
-    for start in range(0, len(tested), batch):
-        covered.append(_inside(cones, ends, tested[start : start + batch], testers[start : start + batch]))
-    if len(arcs):
-        covered.append(_arc_crossings(cover, arcs, keys, centres))
-    half = _gaps(keys, *(np.concatenate(column) for column in zip(*covered, strict=True)))
-    return half + Stretches(cover.mirrored(half.keys[:, [0, 2, 1]]), 1 - half.spans[:, ::-1])
+    parts = [Stretches(np.empty((0, 3), dtype=np.intp), np.empty((0, 2)))]
+    for start in range(0, len(keys), _SIDES_AT_ONCE):
+        progress(0.2 + 0.4 * start / len(keys))
+        block = slice(start, start + _SIDES_AT_ONCE)
+        every, used = np.arange(len(keys[block])), slice(*users.searchsorted([block.start, block.stop]))
+        tested = np.concatenate([every, every, users[used] - start])
+        testers = np.concatenate([*at_ends[block].T, others[used]])
+        covered = list(_covered(cones, cover, keys[block], tested[testers >= 0], testers[testers >= 0]))
+        if len(arcs):
+            covered.append(_arc_crossings(cover, arcs, keys[block], centres[block]))
+        parts.append(_gaps(keys[block], *(np.concatenate(column) for column in zip(*covered, strict=True))))
+    half = Stretches.joined(parts)
+    return Stretches.joined(
+        [half, Stretches(cover.mirrored(half.keys[:, [0, 2, 1]]), 1 - half.spans[:, ::-1])]
+    )
 
 
 # Covered intervals: which side, from, to, and the keys of the sides that cross it there.
 _Intervals = tuple[Indices, Floats, Floats, Indices, Indices]
+
+
+def _covered(
+    cones: _Cones, cover: Cover, keys: Indices, tested: Indices, testers: Indices
+) -> Iterator[_Intervals]:
+    """What lies past each side's ends, and what the testers cover of the tested sides."""
+    every, ends = np.arange(len(keys)), cover.ends(keys)
+    yield every, np.full(len(keys), -1.0), np.zeros(len(keys)), keys, keys
+    yield every, np.ones(len(keys)), np.full(len(keys), 2.0), keys, keys
+    batch = max(1, _TESTS_AT_ONCE * len(testers) // max(1, int(cones.corners.sizes[testers].sum())))
+    for start in range(0, len(tested), batch):
+        yield _inside(cones, ends, tested[start : start + batch], testers[start : start + batch])
 
 
 def _heights(normals: Floats, directions: Floats) -> Floats:

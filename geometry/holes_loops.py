@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import Floats, Indices, Mask, dots, unit
+from .arrays import Floats, Indices, Mask, dots, row_by_row, unit
 from .holes_boundary import Stretches
 from .holes_cover import Cover
 from .outlines import cross, left_normals, offsets_from
+from .progress import Progress
 from .rows import Rows, matches
 
 _SAME_PLACE = 1e-9
@@ -41,11 +42,11 @@ class Loops:
         (kept,) = (~stale).nonzero()
         renamed = np.empty(len(stale), dtype=np.intp)
         renamed[kept] = np.arange(len(kept))
-        stretches = self.stretches.take(kept) + new.stretches
+        stretches = Stretches.joined([self.stretches.take(kept), new.stretches])
         names = np.concatenate([renamed[self.names[kept]], new.names + len(kept)])
         (remaining,) = (~stale[self.holes]).nonzero()
         holes = np.concatenate([renamed[self.holes[remaining]], new.holes + len(kept)])
-        order = np.lexsort((stretches.spans[holes, 0], stretches.keys[holes, 0]))
+        order = _in_order(stretches.take(holes))
         sources = np.concatenate([remaining, len(self.holes) + np.arange(len(new.holes))])[order]
         offsets = np.concatenate([self.offsets[:-1], new.offsets + self.offsets[-1]])
         rows = Rows(np.arange(offsets[-1]), offsets).take(sources)
@@ -60,21 +61,22 @@ class Loops:
         )
 
 
-def join(cover: Cover, stretches: Stretches) -> Loops:
+def join(cover: Cover, stretches: Stretches, progress: Progress) -> Loops:
     """The loops that the stretches form, in an order that depends on nothing else."""
-    stretches = stretches.take(np.lexsort((stretches.spans[:, 0], stretches.keys[:, 0])))
+    stretches = stretches.take(_in_order(stretches))
+    progress(0.7)
     sides = stretches.keys[:, 0]
     tails, heads = cover.ends(sides)
-    chords = heads - tails
-    starts = unit(tails + stretches.spans[:, :1] * chords)
+    starts = row_by_row(_along, tails, heads, stretches.spans[:, :1])
     normals = left_normals(tails, heads)
 
     previous = _linked_by_crossing(stretches.keys)
+    progress(0.8)
     unsure = previous < 0
     if unsure.any():
-        ends = unit(tails + stretches.spans[:, 1:] * chords)
+        ends = _along(tails, heads, stretches.spans[:, 1:])
         previous[unsure] = _linked_by_position(cover, sides, previous, starts, ends, normals)
-    turns = _turns(normals.take(previous, axis=0), normals, starts)
+    turns = row_by_row(_turns, normals.take(previous, axis=0), normals, starts)
     names, steps = _cycles(previous)
     # Two sides enclose nothing: they are what is left of a hole too thin to measure.
     real = np.bincount(names)[names] >= 3
@@ -85,6 +87,7 @@ def join(cover: Cover, stretches: Stretches) -> Loops:
         wrong = real & (np.bincount(names, cornered)[names] < 3) | real & unsure & (turns < -straight)
         _refuse(cover, sides[wrong | (sides[previous] == cover.reversed(sides))])
 
+    progress(0.9)
     (chosen,) = cornered.nonzero()
     chosen = chosen[(names[chosen] * len(names) + steps[chosen]).argsort()]
     sizes = np.bincount(names[chosen])
@@ -92,9 +95,21 @@ def join(cover: Cover, stretches: Stretches) -> Loops:
     rows = Rows.packed(chosen, sizes[holes])
     corners = starts.take(chosen, axis=0)
     hubs = corners.take(rows.offsets[rows.owners], axis=0)
-    fans = _triangle_areas(hubs, corners, starts.take(rows.following, axis=0))
+    fans = row_by_row(_triangle_areas, hubs, corners, starts.take(rows.following, axis=0))
     areas = np.abs(np.add.reduceat(fans, rows.offsets[:-1]))
     return Loops(stretches, names, holes, corners, np.pi - np.abs(turns[chosen]), rows.offsets, areas)
+
+
+def _in_order(stretches: Stretches) -> Indices:
+    """By side, and then along it. Two plain sorts are several times quicker than `lexsort`."""
+    along = stretches.spans[:, 0].argsort()
+    count = max(len(along), 1)
+    places: Indices = np.sort(stretches.keys[along, 0] * count + np.arange(len(along))) % count
+    return along.take(places)
+
+
+def _along(tails: Floats, heads: Floats, shares: Floats) -> Floats:
+    return unit(tails + shares * (heads - tails))
 
 
 def _refuse(cover: Cover, sides: Indices) -> None:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .arrays import Floats, Indices, dots, lengths, unit
+from .arrays import Floats, Indices, dots, lengths, row_by_row, unit
 from .rows import Rows, distinct_rows, opposite
 
 _NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
@@ -20,7 +20,7 @@ def offsets_from(first: Floats, second: Floats) -> Floats:
 
 def left_normals(tails: Floats, heads: Floats) -> Floats:
     """Unit normals of the arcs between unit vectors, pointing to their left as seen from outside."""
-    return unit(cross(tails, offsets_from(tails, heads)))
+    return row_by_row(lambda start, end: unit(cross(start, offsets_from(start, end))), tails, heads)
 
 
 def anticlockwise(signed: Floats, generators: Rows) -> Rows:

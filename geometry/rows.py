@@ -22,10 +22,12 @@ def ranges(starts: Indices, sizes: Indices) -> Indices:
 
 def matches(values: Indices, queries: Indices) -> tuple[Indices, Indices]:
     """Every pair (position in `queries`, position in `values`) that holds the same number."""
-    order = values.argsort()
-    ordered = values[order]
-    starts = ordered.searchsorted(queries)
-    sizes = ordered.searchsorted(queries, side="right") - starts
+    order, asking = values.argsort(), queries.argsort()
+    # Sorted queries keep the search in the cache.
+    ordered, asked = values.take(order), queries.take(asking)
+    starts, sizes = np.empty_like(asking), np.empty_like(asking)
+    starts[asking] = firsts = ordered.searchsorted(asked)
+    sizes[asking] = ordered.searchsorted(asked, side="right") - firsts
     return np.arange(len(queries)).repeat(sizes), order[ranges(starts, sizes)]
 
 

@@ -6,7 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from .arrays import Floats, Indices, Mask, blocks
+from .arrays import Floats, Indices, Mask, blocks, sorted_set
+from .progress import Tick, unwatched
 
 # Boxes rule out few points in more dimensions than this.
 MAX_LOCAL_RANK = 4
@@ -27,9 +28,9 @@ _Hits = tuple[Indices, Indices, Floats]
 class SlabSearch:
     """Tries every pair at first, and builds a tree of boxes once that would have paid for it."""
 
-    def __init__(self, coordinates: Floats) -> None:
-        """`coordinates` is (d, n)."""
-        self._coordinates = coordinates
+    def __init__(self, coordinates: Floats, check_size: Callable[[int], object] = unwatched) -> None:
+        """`coordinates` is (d, n). `check_size` hears how many pairs an answer has so far, and may raise."""
+        self._coordinates, self._check_size = coordinates, check_size
         self._slabs_tried = 0
 
     def outside(
@@ -37,13 +38,13 @@ class SlabSearch:
         normals: Floats,
         levels: Floats,
         ignored: Indices,
-        report: Callable[[int], object],
+        tick: Tick,
         decisive: Floats | None = None,
     ) -> tuple[Indices, Indices]:
         """The sorted pairs (slab, point) with |w · x| ≥ level, for (m, d) `normals`.
 
         Each slab passes over its column of the (k, m) `ignored` points. One with a point past its `decisive`
-        level gets only the furthest. `report` is often told how many pairs there are so far, and may raise.
+        level gets only the furthest.
         """
         dimension, count = self._coordinates.shape
         decisive = np.full(len(levels), np.inf) if decisive is None else decisive
@@ -60,7 +61,8 @@ class SlabSearch:
         for keys in search(normals, levels, ignored, decisive):
             found.append(keys)
             total += len(keys)
-            report(total)
+            self._check_size(total)
+            tick()
         return np.divmod(np.concatenate(found), count)
 
     def _scan(self, normals: Floats, levels: Floats, ignored: Indices, decisive: Floats) -> Iterator[Indices]:
@@ -87,8 +89,7 @@ class SlabSearch:
             floors = levels[block].copy()
             hits = self._tree.visit(normals[block], floors, ignored[:, block], decisive[block])
             slabs, points, heights = (np.concatenate(column) for column in zip(*hits, strict=True))
-            keys = np.sort(((slabs + start) * count + points)[heights >= floors.take(slabs)])
-            yield keys[np.diff(keys, prepend=-1) > 0]
+            yield sorted_set(((slabs + start) * count + points)[heights >= floors.take(slabs)])
 
     @cached_property
     def _tree(self) -> "_BoxTree":
@@ -165,8 +166,9 @@ def _boxes(groups: Floats) -> tuple[Floats, Indices]:
     low, high = along.min(axis=2), along.max(axis=2)
     squares = np.einsum("mcs,mcs->ms", groups, groups)
     each, longest = np.arange(len(groups)), squares.argmax(axis=1)
-    # Many times what rounding can take from a box, here or in a product with it.
-    margins = 3e-14 * np.sqrt(squares[each, longest])
+    # More than skewed axes or rounding, here or in a later product, can take from a box. Proofs rely on it.
+    skew = np.abs(axes @ axes.mT - np.eye(axes.shape[1])).sum(axis=(1, 2))
+    margins = (3e-14 + 4 * skew) * np.sqrt(squares[each, longest])
     half_axes = axes * ((high - low) / 2 + margins[:, None])[:, None]
     centres = means + axes @ ((low + high) / 2)[..., None]
     return np.concatenate([groups[each, :, longest, None], centres, half_axes], axis=2), longest

@@ -20,6 +20,20 @@ class AssumptionFails(ValueError):  # noqa: N818
         return AssumptionFails, (str(self), self.points)
 
 
+def unless_plain(s: Solution, subject: str) -> str:
+    """Why the paper's geometry says nothing of this solution; empty if it does. `subject` ends in a verb."""
+    if s.form.is_plain:
+        return ""
+    forms = ["noise"] * (s.form.noise is not None) + ["outlier"] * (s.form.outliers is not None)
+    name = " ".join(["affine"] * s.form.affine + forms)
+    return f"{subject} the plain problem, and these points are solved in the {name} form."
+
+
+def require_plain(s: Solution, subject: str) -> None:
+    if reason := unless_plain(s, subject):
+        raise AssumptionFails(reason, np.empty(0, dtype=np.intp))
+
+
 def require_dimension(s: Solution, what: str, *allowed: int) -> None:
     if (dimension := s.points.shape[1]) not in allowed:
         wanted = " or ".join(f"{d}D" for d in allowed)

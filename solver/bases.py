@@ -4,16 +4,13 @@ Columns are signed members of a frame. They and the targets are scaled to unit l
 1 / its length. Arrays keep the target on their last axis, where numpy is fast when the dimension is small.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..geometry.arrays import Floats, Indices
 from ..geometry.arrays import blocks as blocks
-
-# Called between short stretches of work; it may raise to cancel.
-Tick = Callable[[], object]
+from ..geometry.progress import Tick as Tick
 
 
 @dataclass(eq=False)

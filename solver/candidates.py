@@ -4,9 +4,12 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
-from ..geometry.arrays import Floats, Indices, block_rows, blocks, unit
-from .bases import Tick
+from ..geometry.arrays import Floats, Indices, block_rows, blocks, unit, with_negatives
+from ..geometry.progress import Tick
+from ..geometry.rows import opposite
 from .frame import Frame
+
+LENDERS_EACH = 4
 
 
 class Candidates(ABC):
@@ -111,3 +114,24 @@ def nearest_columns(frame: Frame, targets: Indices, width: int) -> Indices:
     nearest = frame.nearest(frame.directions(targets), targets, width + 1)[1]
     # A target is its own nearest, unless it is repeated.
     return np.where(nearest == targets[:, None], nearest[:, :1], nearest)[:, 1:]
+
+
+class Borrowed:
+    """Offers a target the bases of its nearest `lenders`, its own `latest` basis and its nearest columns."""
+
+    def __init__(self, frame: Frame, lenders: Indices, latest: Indices) -> None:
+        from scipy.spatial import cKDTree
+
+        self._frame, self._latest = frame, latest
+        self._tree = cKDTree(with_negatives(frame.directions(lenders).T), balanced_tree=False)
+        bases = latest[:, lenders].T
+        self._bases = np.concatenate([bases, opposite(bases, len(frame.members))])
+
+    def __call__(self, targets: Indices) -> Indices:
+        frame = self._frame
+        lent = self._bases[self._tree.query(frame.directions(targets).T, LENDERS_EACH)[1]]
+        nearest = nearest_columns(frame, targets, 2 * len(frame.signed))
+        pools = np.concatenate([lent.reshape(len(targets), -1), self._latest[:, targets].T, nearest], axis=1)
+        return np.where(
+            (pools >= 0) & (pools % len(frame.members) != targets[:, None]), pools, nearest[:, :1]
+        )

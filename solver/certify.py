@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..geometry.arrays import Floats, Indices, Mask
-from .bases import Bases, Tick, apply, apply_transposed, row_lengths
+from ..geometry.progress import Tick
+from .bases import Bases, apply, apply_transposed, row_lengths
 from .frame import ARITHMETIC, Frame, column_lengths
 from .rivals import find_rivals
 

@@ -1,6 +1,5 @@
 """The paper's assumptions, lemmas and theorems, checked on one set of points."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -8,16 +7,15 @@ import numpy as np
 
 from ..geometry.arrays import Floats, Indices
 from ..geometry.holes import Holes
-from .assumptions import AssumptionFails, failing_assumptions, point_names
+from ..geometry.progress import Progress, unwatched
+from .assumptions import AssumptionFails, failing_assumptions, point_names, unless_plain
 from .cones import signed_points
 from .regions import residual_holes
 from .solution import Solution
 from .theorem5 import take_census
 
-# Up to this many dimensions, comparing all the cones takes nearly linear time. Above, it is quadratic.
-MOST_DIMENSIONS_FOR_ANY_SIZE = 4
-MOST_POINTS_IN_HIGH_DIMENSIONS = 5_000
-
+_CIRCLE = "The arcs cover the circle"
+_TITLES = ("Assumption 1", "Assumption 2", "Theorem 5", _CIRCLE, "Lemma 6", "Lemma 7", "Lemma 8", "Theorem 9")
 _ANGLE_NOISE = 1e-12
 _GAUSS_BONNET_NOISE = 1e-7
 
@@ -36,16 +34,17 @@ class Check:
     points: Indices = field(default_factory=_nobody)  # the offenders
 
 
-def run_checks(s: Solution, progress: Callable[[float], None] | None = None) -> list[Check]:
+def run_checks(s: Solution, progress: Progress | None = None) -> list[Check]:
     """Always the same eight checks, in the paper's order.
 
     `progress` is called often with the fraction done, and an exception that it raises cancels the run.
     """
-    report = progress or (lambda _: None)
+    report = progress or unwatched
+    if reason := unless_plain(s, "The paper's claims are about"):
+        return [Check(title, "does not apply", reason) for title in _TITLES]
     report(0.0)
-    checks = [_assumption1(s), _assumption2(s), _theorem5(s, lambda done: report(0.7 * done)), _circle(s)]
-    report(0.7)
-    checks += [*_lemmas(s), _theorem9(s)]
+    checks = [_assumption1(s), _assumption2(s), _theorem5(s, lambda done: report(done / 2)), _circle(s)]
+    checks += [*_lemmas(s, lambda done: report((1 + done) / 2)), _theorem9(s)]
     report(1.0)
     return checks
 
@@ -91,18 +90,11 @@ def _assumption2(s: Solution) -> Check:
     return Check("Assumption 2", _verdict(not offenders.size), detail, offenders)
 
 
-def _theorem5(s: Solution, progress: Callable[[float], None]) -> Check:
+def _theorem5(s: Solution, progress: Progress) -> Check:
     title, n = "Theorem 5", len(s.points)
     (passing,) = (~(s.fails_assumption1 | s.fails_assumption2)).nonzero()
     if not passing.size:
         return Check(title, "does not apply", "No point passes both assumptions.", np.arange(n))
-    if s.rank > MOST_DIMENSIONS_FOR_ANY_SIZE and len(passing) > MOST_POINTS_IN_HIGH_DIMENSIONS:
-        limit = (
-            f"Not checked: above {MOST_DIMENSIONS_FOR_ANY_SIZE} dimensions, all pairs are compared for up to "
-            f"{MOST_POINTS_IN_HIGH_DIMENSIONS:,} points, and there are {len(passing):,}."
-        )
-        return Check(title, "does not apply", limit)
-
     census = take_census(s, passing, progress)
     among = f"{_count(census.pairs, 'pair')} in X±"
     if len(passing) < n:
@@ -117,7 +109,7 @@ def _theorem5(s: Solution, progress: Callable[[float], None]) -> Check:
 
 
 def _circle(s: Solution) -> Check:
-    title = "The arcs cover the circle"
+    title = _CIRCLE
     if s.rank != 2:
         return Check(title, "does not apply", f"This is a claim about 2D, and the points span {s.rank}D.")
     if unassumed := _unassumed(s, title):
@@ -140,7 +132,7 @@ def _circle(s: Solution) -> Check:
     )
 
 
-def _lemmas(s: Solution) -> list[Check]:
+def _lemmas(s: Solution, progress: Progress) -> list[Check]:
     claims = {"Lemma 6": _discs, "Lemma 7": _angles, "Lemma 8": _areas}
     if s.rank != 3 or s.points.shape[1] != 3:
         reason = f"This is a claim about 3D, and the points span {s.rank}D."
@@ -148,7 +140,7 @@ def _lemmas(s: Solution) -> list[Check]:
             reason = f"Not checked: holes are found for points with 3 coordinates, not {s.points.shape[1]}."
         return [Check(title, "does not apply", reason) for title in claims]
     try:
-        holes = residual_holes(s)
+        holes = residual_holes(s, progress=progress)
     except AssumptionFails as error:
         return [Check(title, "does not apply", str(error), error.points) for title in claims]
     noise = max(_GAUSS_BONNET_NOISE, 1000 * s.tolerance)

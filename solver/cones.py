@@ -9,7 +9,7 @@ from ..geometry.arrays import Floats, Indices, unit, with_negatives
 from ..geometry.cones import NOISE, interiors_meet, shared_rays
 from ..geometry.outlines import anticlockwise, extreme_generators
 from ..geometry.rows import Rows, opposite
-from .assumptions import failing_assumptions, point_name, require_dimension
+from .assumptions import failing_assumptions, point_name, require_dimension, require_plain, unless_plain
 from .solution import Solution
 
 # Arithmetic on the solver's answers loses a little more than the points' own rounding.
@@ -71,6 +71,7 @@ def cones_overlap(s: Solution, i: int, j: int) -> bool:
 
     It is decided from the cones' generators, in any dimension. Flat cones overlap nothing.
     """
+    require_plain(s, "Neighbourhood cones belong to")
     return _overlap(s, i, j, NOISE)
 
 
@@ -114,13 +115,15 @@ class PairVerdict:
 
 def compare_pair(s: Solution, i: int, j: int) -> PairVerdict:
     """Theorem 5, as corrected, for two different entries of X±."""
-    overlap = cones_overlap(s, i, j)
+    of_first, of_second = s.signed_neighbours(i), s.signed_neighbours(j)
     n = len(s.points)
     first, second = point_name(i, n), point_name(j, n)
     if i == j:
         raise ValueError(f"Theorem 5 compares two different points, but both are {first}.")
-    of_first, of_second = s.signed_neighbours(i), s.signed_neighbours(j)
     uses, used = j in of_first, i in of_second
+    if reason := unless_plain(s, "Theorem 5 is about"):
+        return PairVerdict(False, uses or used, False, False, "not-applicable", reason)
+    overlap = cones_overlap(s, i, j)
     same_cone = len(of_first) > 0 and np.array_equal(of_first, of_second)
     failures = failing_assumptions(s, np.unique([i % n, j % n]))
     facts = overlap, uses or used, same_cone, not failures

@@ -5,21 +5,25 @@ The signed points S are exactly those that the optimal representations of x_i us
 - x_i is a combination of S with every weight positive, and
 - some plane w · x = 1 holds all of S, and has every other point of X±, but ±x_i, strictly below it.
 
-The optimum is then unique exactly when S is linearly independent. Floating point only proposes weights and
-planes, and skips points that an error bound puts below a plane.
+The optimum is then unique exactly when S is linearly independent. Floating point proposes weights and
+planes, and decides only what a bound on its errors leaves beyond doubt.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import get_args
 
 import numpy as np
 
 from ..geometry.arrays import Floats, Indices
-from .assumptions import point_name
+from ..geometry.progress import Progress, Tick, unwatched
+from .assumptions import point_name, require_plain
+from .cones import neighbour_rows
 from .exact_algebra import Basis, ExactPoints, Integers, Values, Vector, natural_values, to_integers
+from .exact_filter import clearly_unique
 from .solution import Solution
 
+_EDGES_AT_ONCE = 500_000
 _MOST_PLANES = 60
 _RIVALS_PER_DIMENSION = 8
 
@@ -52,7 +56,7 @@ class _UnprovedError(Exception):
 
 
 def verify(
-    solution: Solution, *, values: Values | None = None, progress: Callable[[float], object] | None = None
+    solution: Solution, *, values: Values | None = None, progress: Progress | None = None
 ) -> Verification:
     """Prove every point's signed neighbours and status, and the components, or list where that fails.
 
@@ -65,44 +69,63 @@ def verify(
         raise ValueError("verify needs the Solution that solve returns, not points.")
     if values not in (None, *get_args(Values)):
         raise ValueError(f'The values must be "decimal" or "binary", not {values!r}.')
-    values = values or natural_values(solution.points)
-    points = ExactPoints(solution.points, values)
-    sources, targets = solution.edges
-    starts = sources.searchsorted(np.arange(points.count + 1)).tolist()
-    weights = np.abs(solution.coefficients.data)
+    require_plain(solution, "Exact proofs are for")
+    values, report = values or natural_values(solution.points), progress or unwatched
+    claimed = neighbour_rows(solution)
+    settled = clearly_unique(solution.points, claimed, lambda done: report(done / 2)) & (
+        solution.status == "ok"
+    )
+    (doubtful,) = (~settled).nonzero()
+    failures = _exact_failures(solution, values, doubtful, lambda done: report((1 + done) / 2))
+    for i in _misplaced(solution, lambda: report(1.0)):
+        failures.setdefault(i, Failure(i, True, "its component does not follow from the edges"))
+    report(1.0)
+    return Verification(values, tuple(failures[i] for i in sorted(failures)))
+
+
+def _exact_failures(
+    solution: Solution, values: Values, chosen: Indices, progress: Progress
+) -> dict[int, Failure]:
+    if not chosen.size:
+        return {}
+    points = ExactPoints(solution.points, values, lambda: progress(0.0))
+    claimed, weights = neighbour_rows(solution), np.abs(solution.coefficients.data)
     duals = solution.duals * np.abs(solution.points).max()
-    alone = _outside_the_span(points, np.flatnonzero(solution.status == "unreachable"))
-    misplaced = _misplaced(solution)
-    failures = []
-    for i, status in enumerate(solution.status.tolist()):
-        if progress:
-            progress(i / points.count)
-        row = slice(starts[i], starts[i + 1])
+    unreachable = np.flatnonzero(solution.status == "unreachable")
+    alone = _outside_the_span(points, unreachable, lambda: progress(0.0))
+    failures, faces = {}, set[bytes]()
+    for done, (i, status) in enumerate(zip(chosen.tolist(), solution.status[chosen].tolist(), strict=True)):
+        progress(done / len(chosen))
+        row = slice(*claimed.offsets[i : i + 2])
         try:
             if row.start == row.stop:
                 _prove_no_neighbours(points, i, status, i in alone)
             else:
-                _prove_neighbours(points, i, status, targets[row], weights[row], duals[i])
-            if i in misplaced:
-                raise _UnprovedError("its component does not follow from the edges")
+                _prove_neighbours(points, i, status, claimed.values[row], weights[row], duals[i], faces)
         except _UnprovedError as error:
-            failures.append(Failure(i, error.refuted, error.reason))
-    if progress:
-        progress(1.0)
-    return Verification(values, tuple(failures))
+            failures[i] = Failure(i, error.refuted, error.reason)
+    return failures
 
 
-def _misplaced(solution: Solution) -> set[int]:
+def _misplaced(solution: Solution, tick: Tick) -> list[int]:
+    """The points whose labels differ from those that scipy finds."""
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
     n, (sources, targets) = len(solution.points), solution.edges
-    adjacency = coo_array((np.ones(len(sources)), (sources, targets % n)), shape=(n, n))
-    _, labels = connected_components(adjacency, directed=False)
-    return set(np.flatnonzero(labels != solution.labels).tolist())
+    labels: Indices = np.arange(n)
+    for start in range(0, len(sources), _EDGES_AT_ONCE):
+        tick()
+        part = slice(start, start + _EDGES_AT_ONCE)
+        links = coo_array(
+            (np.ones(len(sources[part])), (labels[sources[part]], labels[targets[part] % n])), (n, n)
+        )
+        labels = connected_components(links, directed=False)[1].astype(np.intp)[labels]
+    misplaced: list[int] = np.flatnonzero(labels != solution.labels).tolist()
+    return misplaced
 
 
-def _outside_the_span(points: ExactPoints, claimed: Indices) -> set[int]:
+def _outside_the_span(points: ExactPoints, claimed: Indices, tick: Tick) -> set[int]:
     """The claimed points that the others do not span: members of a basis that no other point needs."""
     if not claimed.size:
         return set()
@@ -112,6 +135,7 @@ def _outside_the_span(points: ExactPoints, claimed: Indices) -> set[int]:
     for other in set(range(points.count)).difference(basis.chosen):
         if not alone:
             break
+        tick()
         weights = basis.weights(rows[other]) or []
         alone.difference_update(i for i, weight in zip(basis.chosen, weights, strict=True) if weight)
     return alone
@@ -132,8 +156,16 @@ def _check_status(claimed: str, true: str) -> None:
 
 
 def _prove_neighbours(
-    points: ExactPoints, i: int, status: str, support: Indices, weights: Floats, dual: Floats
+    points: ExactPoints,
+    i: int,
+    status: str,
+    support: Indices,
+    weights: Floats,
+    dual: Floats,
+    faces: set[bytes],
 ) -> None:
+    """`faces` gathers the supports whose planes clear all of X±, so that each is proved once."""
+    face = support.tobytes()
     # A tie's basis takes up the rounding of the other weights, so it is given the largest ones.
     order = (-weights).argsort(kind="stable")
     support, weights = support[order], weights[order]
@@ -143,7 +175,8 @@ def _prove_neighbours(
     vectors = points.signed[support]
     basis = Basis(row.tolist() for row in vectors)
     combined = _prove_combination(points, i, support, vectors, basis, weights)
-    _prove_plane(points, i, members, vectors, basis, dual)
+    if face not in faces and _prove_plane(points, i, members, vectors, basis, dual):
+        faces.add(face)
     if not combined:
         raise _UnprovedError("no combination was found that uses all its neighbours", refuted=False)
     _check_status(status, "ok" if len(basis.chosen) == len(support) else "tie")
@@ -176,7 +209,8 @@ def _prove_combination(
 
 def _prove_plane(
     points: ExactPoints, i: int, members: set[int], vectors: Integers, basis: Basis, dual: Floats
-) -> None:
+) -> bool:
+    """Whether the plane that is found clears point i as well."""
     rivals: list[int] = []
     itself = (i, i + points.count)
     for guess, scale in _proposed_planes(points, members, basis, dual, rivals):
@@ -191,7 +225,7 @@ def _prove_plane(
         heights = zip((points.signed[near] @ exact_normal).tolist(), near, strict=True) if near else ()
         reached = sorted((pair for pair in heights if pair[0] >= level), reverse=True)
         if not reached:
-            return
+            return bool(abs(points.signed[i] @ exact_normal) < level)
         for height, j in reached[: _RIVALS_PER_DIMENSION * points.dimension]:
             # No plane through the neighbours can avoid a point that they span.
             if basis.weights(points.signed[j].tolist()) is not None:

@@ -1,42 +1,52 @@
 """Points as integers, and linear algebra on them with no rounding."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
 from operator import mul
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..geometry.arrays import Floats, Indices
+from ..geometry.arrays import Floats, Indices, blocks
+from ..geometry.progress import Tick
 
 Values = Literal["decimal", "binary"]
 Vector = list[int]
 Integers = NDArray[np.object_]
 
+_SAMPLED_VALUES = 30_000
+
 
 def natural_values(points: Floats) -> Values:
     """Decimal if most points could have been typed: float64 keeps any 15 digits, and computing makes more."""
-    typed = sum(all(float(f"{value:.15g}") == value for value in row) for row in points.tolist())
-    return "decimal" if 2 * typed > len(points) else "binary"
+    sample = points[:: 1 + points.size // _SAMPLED_VALUES].tolist()
+    typed = sum(all(float(f"{value:.15g}") == value for value in row) for row in sample)
+    return "decimal" if 2 * typed > len(sample) else "binary"
 
 
 class ExactPoints:
     """The points times one common denominator, which changes no representation."""
 
-    def __init__(self, points: Floats, values: Values) -> None:
-        numbers = points.ravel().tolist()
-        exact = map(Decimal, map(repr, numbers)) if values == "decimal" else numbers
-        ratios = [number.as_integer_ratio() for number in exact]
-        common = math.lcm(*{denominator for _, denominator in ratios})
-        whole = [numerator * (common // denominator) for numerator, denominator in ratios]
+    def __init__(self, points: Floats, values: Values, tick: Tick) -> None:
+        def in_blocks(convert: Callable[[NDArray[Any]], NDArray[Any]], rows: NDArray[Any]) -> NDArray[Any]:
+            parts = []
+            for block in blocks(*points.shape):
+                tick()
+                parts.append(convert(rows[block]))
+            return np.concatenate(parts)
+
+        read = (lambda value: Decimal(repr(value))) if values == "decimal" else float
+        split = np.frompyfunc(lambda value: read(value).as_integer_ratio(), 1, 2)
+        ratios = in_blocks(lambda part: np.stack(split(part), axis=-1), points)
+        common = math.lcm(*set(ratios[..., 1].flat))
+        rows = in_blocks(lambda part: part[..., 0] * (common // part[..., 1]), ratios)
         self.count, self.dimension = points.shape
-        self.largest = max(map(abs, whole)) or 1
-        rows = np.array(whole, dtype=object).reshape(points.shape)
-        self.signed: Integers = np.concatenate([rows, -rows])
+        self.largest: int = abs(rows.flat[np.abs(points).argmax()]) or 1
+        self.signed: Integers = np.concatenate([rows, in_blocks(np.negative, rows)])
         # (d, n), within ±1. Python rounds a quotient of integers correctly.
-        self.rounded: Floats = np.ascontiguousarray((rows.T / self.largest).astype(np.float64))
+        self.rounded: Floats = in_blocks(lambda part: (part / self.largest).astype(np.float64), rows).T.copy()
 
     def reaching(self, normal: Vector, level: int) -> Indices:
         """Entries of X± that include every one with normal · x ≥ level > 0.

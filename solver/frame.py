@@ -11,7 +11,7 @@ from ..geometry.arrays import Floats, Indices, unit
 from ..geometry.slabs import SlabSearch
 from .rounding import FLOAT64_LEVEL, Level, find_rounding
 from .span import blind_to, split_span
-from .validation import MAX_LENGTH_RATIO, LimitExceeded
+from .validation import MAX_LENGTH_RATIO, LimitExceeded, check_edges
 
 if TYPE_CHECKING:
     from scipy.spatial import cKDTree
@@ -64,7 +64,7 @@ class Frame:
         return tree, places
 
     def nearest(self, directions: Floats, near: Indices, count: int) -> tuple[Floats, Indices]:
-        """(m, count) chords and signed columns: those closest to the (r, m) `directions`, which lie `near`."""
+        """(m, count) chords and signed columns nearest to (r, m) `directions`, each `near` a member."""
         tree, places = self._tree
         # Asking in the tree's own order keeps it in the cache.
         order = places.take(near).argsort()
@@ -74,7 +74,7 @@ class Frame:
 
     @cached_property
     def slabs(self) -> SlabSearch:
-        return SlabSearch(self.signed[:, : len(self.members)])
+        return SlabSearch(self.signed[:, : len(self.members)], check_edges)
 
     @property
     def settings(self) -> tuple[object, ...] | None:

@@ -10,16 +10,17 @@ from numpy.typing import ArrayLike
 
 from ..geometry.arrays import Floats, Indices, dots, unit, with_negatives
 from ..geometry.cones import outward_normals
+from ..geometry.polygons import ranks_within
 from ..geometry.polyhedra import Convex
 from ..geometry.rows import distinct_rows
-from .assumptions import AssumptionFails, point_name, point_names, require_dimension
+from ..geometry.swings import swing_walls
+from .assumptions import AssumptionFails, point_name, point_names, require_dimension, require_plain
 from .cones import LEAST_TOLERANCE, neighbour_rows, outline_of, outline_rows, signed_points, working_tolerance
 from .solution import Solution
 
 # Cutting loses digits in proportion to the starting cube, so a region far smaller than it is cut again.
 _MUCH_SMALLER = 1e-3
 _ON_FACE = 1e-9
-_JUST_UNDER_ONE = np.nextafter(1.0, 0.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +57,7 @@ def free_region(s: Solution, k: int, bound: float) -> FreeRegion:
     Raises AssumptionFails where a degeneracy leaves the region with no interior, or not convex.
     """
     require_dimension(s, "Free regions", 2, 3)
+    require_plain(s, "The free region belongs to")
     s.neighbours(k)
     if not (isinstance(bound, Real) and 0 < float(bound) < np.inf):
         raise ValueError(f"The bound must be a positive number, not {bound!r}.")
@@ -161,27 +163,10 @@ def _users_walls(s: Solution, k: int, users: Indices) -> Floats:
 
     # A cone's plane may pass its only user, but no other point.
     alone = np.where(np.bincount(cones) == 1, users[firsts], k)
-    columns = np.ascontiguousarray(s.points.T)
-    planes = signs[firsts, None] * s.duals[users[firsts]]
-    exempt = np.split(members, supports.offsets[1:-1])
-    swings = [
-        _swing_limits(columns, planes[cone], forms[cone, 0], np.append(exempt[cone], alone[cone]))
-        for cone in range(len(firsts))
-    ]
-    return np.concatenate([np.column_stack([sides, np.zeros(len(sides))]), *swings])
-
-
-def _swing_limits(columns: Floats, plane: Floats, pivot: Floats, exempt: Indices) -> Floats:
-    """Two walls: a facet's plane swings about its other corners until it meets a point, either way."""
-    sideways, heights = np.array([pivot, plane]) @ columns
-    sideways[exempt] = heights[exempt] = 0
-    heights.clip(-_JUST_UNDER_ONE, _JUST_UNDER_ONE, out=heights)
-    for_points, for_negatives = sideways / (1 - heights), sideways / (-1 - heights)
-    rates = np.array(
-        [[max(for_points.max(), for_negatives.max())], [min(for_points.min(), for_negatives.min())]]
-    )
-    walls: Floats = -np.hstack([rates * plane + pivot, rates]) / (1 + np.abs(rates))
-    return walls
+    exempt = np.tile(alone, (supports.sizes.max() + 1, 1))
+    exempt[ranks_within(supports.sizes), supports.owners] = members
+    swings = swing_walls(s.points, signs[firsts, None] * s.duals[users[firsts]], forms[:, 0], exempt)
+    return np.concatenate([np.column_stack([sides, np.zeros(len(sides))]), swings])
 
 
 def _allow_for_flat_cones(

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..geometry.arrays import Floats, Indices
-from .bases import Bases, Tick, apply
+from ..geometry.progress import Tick
+from .bases import Bases, apply
 from .certify import Verdict, judge, weight_errors
 from .frame import ARITHMETIC, Frame
 
 
 def descend(frame: Frame, targets: Indices, columns: Indices, tick: Tick) -> Iterator[Verdict]:
-    """Optimal bases, in the groups in which they are proved. They start from `columns`, unless those are −1."""
+    """Optimal bases, in the groups in which they are proved. They start at `columns` that are not −1."""
     unusable = columns[0] < 0
     # A determinant is cheaper than the least singular value, and seldom leaves it in doubt.
     matrices = frame.directions(columns).T

@@ -6,8 +6,9 @@ from ..geometry.arrays import Indices
 from ..geometry.holes import Hole, Holes, find_holes
 from ..geometry.holes_cover import Cover
 from ..geometry.holes_loops import IrregularBoundaryError
+from ..geometry.progress import Progress, unwatched
 from ..geometry.rows import Rows
-from .assumptions import AssumptionFails, point_names, require_dimension
+from .assumptions import AssumptionFails, point_names, require_dimension, require_plain
 from .cones import (
     LEAST_TOLERANCE,
     PairVerdict,
@@ -36,13 +37,14 @@ __all__ = [
 ]
 
 
-def residual_holes(s: Solution, previous: Holes | None = None) -> Holes:
+def residual_holes(s: Solution, previous: Holes | None = None, *, progress: Progress | None = None) -> Holes:
     """The connected parts of the unit sphere that no neighbourhood cone covers, exactly. For 3D.
 
     With the holes of an earlier solution as `previous`, only those that have changed are worked out.
     Raises AssumptionFails where a degeneracy leaves an uncovered region that is not a convex polygon.
     """
     require_dimension(s, "Residual holes", 3)
+    require_plain(s, "Residual holes belong to")
     n = len(s.points)
     if s.rank < 3 or s.fails_assumption1.all():
         cause = "The points lie in one plane through the origin" if s.rank < 3 else "Every cone is flat"
@@ -54,7 +56,7 @@ def residual_holes(s: Solution, previous: Holes | None = None) -> Holes:
     # A repeated vertex is its twin's one neighbour, at a cost of exactly 1.
     outer = s.l1_norms > np.where(rows.sizes == 1, 1 - tolerance, 1 + LEAST_TOLERANCE)
     try:
-        return find_holes(Cover(s.points, rows, outer, tolerance), previous)
+        return find_holes(Cover(s.points, rows, outer, tolerance), previous, progress or unwatched)
     except IrregularBoundaryError as error:
         raise _blame(s, rows, error.points) from None
 

@@ -1,18 +1,17 @@
 """The representations of all the points, as arrays, and solving some of them again."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
 from ..geometry.arrays import Floats, Indices, Mask
+from ..geometry.progress import Progress as Progress
 from .frame import Frame
 from .search import Search
 from .support import widest_supports
 from .validation import MAX_EDGES, TOO_MANY_EDGES, LimitExceeded
-
-Progress = Callable[[float], object]
 
 _FIRST_BATCH = 16
 _BATCH_EDGES = 500_000

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..geometry.arrays import Floats, Indices, with_negatives
+from ..geometry.progress import Tick
 from ..geometry.rows import Rows, distinct_rows
 from ..geometry.slabs import MAX_LOCAL_RANK
-from .bases import Bases, Tick
+from .bases import Bases
 from .frame import Frame, column_lengths
 from .validation import check_edges
 
@@ -41,12 +42,8 @@ class _Planes:
     tick: Tick
 
     def search(self, chosen: Indices | slice) -> tuple[Indices, Indices]:
-        def report(pairs: int) -> None:
-            self.tick()
-            check_edges(pairs)
-
         normals, bands = self.duals.T[chosen], self.bands[chosen]
-        return self.frame.slabs.outside(normals, 1 - bands, self.ignored[:, chosen], report, 1 + bands)
+        return self.frame.slabs.outside(normals, 1 - bands, self.ignored[:, chosen], self.tick, 1 + bands)
 
     def search_caps(self) -> tuple[Indices, Indices]:
         """Among equally long points a plane cuts off a cap, which seldom holds more than basis and target."""

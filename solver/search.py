@@ -1,14 +1,15 @@
 """Choosing where to look for each target's facet: few likely columns first, all of them last."""
 
 from collections.abc import Callable, Generator, Iterator
+from functools import partial
 
 import numpy as np
 
-from ..geometry.arrays import Indices, blocks, with_negatives
-from ..geometry.rows import opposite
+from ..geometry.arrays import Indices, blocks
+from ..geometry.progress import Tick
 from ..geometry.slabs import MAX_LOCAL_RANK
-from .bases import Bases, Tick, apply
-from .candidates import Candidates, Pools, Shared, nearest_columns
+from .bases import Bases, apply
+from .candidates import LENDERS_EACH, Borrowed, Pools, Shared, nearest_columns
 from .certify import Verdict, judge
 from .dual_simplex import ascend
 from .frame import Frame
@@ -23,10 +24,11 @@ _MANY_PAIRS = 1_500_000
 _LONG_SHORTLIST = 500
 _SEEDS = 48
 _TRIAL = 256
-_LENDERS = 4
 
 # Yields what it proves, and returns the targets that remain.
 _Stage = Generator[Verdict, None, Indices]
+# The same columns for all targets, or a function from targets to a row of columns for each.
+_Offer = Shared | Callable[[Indices], Indices]
 
 
 class Search:
@@ -53,27 +55,23 @@ class Search:
                 yield from self._borrowing(targets)
                 return
         elif len(targets) * self._count > 2000 and self._rough_works:
-            rough, tried = Shared(frame, tick, rough=True), len(targets)
-            targets = yield from self._try(targets, lambda _: rough)
+            tried = len(targets)
+            targets = yield from self._try(targets, Shared(frame, tick, rough=True))
             self._rough_works = len(targets) <= tried / 2 + _FEW_TARGETS
         if targets.size:
-            everything = Shared(frame, tick)
-            targets = yield from self._try(targets, lambda _: everything)
+            targets = yield from self._try(targets, Shared(frame, tick))
         yield from self._descend(targets)
 
     def _are_many(self, targets: Indices) -> bool:
         return len(targets) > _FEW_TARGETS and len(targets) * self._count > _FEW_PAIRS
 
     def _among_nearest(self, targets: Indices) -> _Stage:
-        """Where most points are on the hull, each tends to find its neighbours in nearly its own direction."""
+        """Where most points are on the hull, most find their neighbours in nearly their own direction."""
         frame, narrowest = self._frame, self._rank * 2 ** (self._rank - 1) + 1
         for width in (narrowest, 4 * narrowest):
             if not (self._are_many(targets) and width < self._count // 8 and self._are_outer(targets)):
                 break
-
-            def offer(part: Indices, width: int = width) -> Pools:
-                return Pools(frame, part, nearest_columns(frame, part, width))
-
+            offer = partial(nearest_columns, frame, width=width)
             trial = targets if frame.spherical and width == narrowest else _some(targets)
             failed, rest = (yield from self._try(trial, offer)), _without(targets, trial)
             if rest.size and len(failed) < len(trial) * 2 / 3:
@@ -87,8 +85,7 @@ class Search:
             self._count // 2, _LONG_SHORTLIST
         ):
             trial = targets if self._shortlist_works else _some(targets)
-            shared = Shared(self._frame, self._tick, self._shortlist)
-            verdict = self._judged(trial, lambda _, shared=shared: shared)
+            verdict = self._judged(trial, Shared(self._frame, self._tick, self._shortlist))
             known = len(self._shortlist)
             self._shortlist = np.union1d(self._shortlist, verdict.rivals[verdict.beyond] % self._count)
             self._shortlist_works |= bool(np.count_nonzero(verdict.optimal) > 0.7 * len(trial))
@@ -100,25 +97,10 @@ class Search:
 
     def _borrowing(self, targets: Indices) -> Iterator[Verdict]:
         """Solve ever finer samples, each from the bases of the nearest targets in the samples before."""
-        from scipy.spatial import cKDTree
-
-        frame, count = self._frame, self._count
         while targets.size:
             part = hard = targets[:: 1 + len(targets) // max(_TRIAL // 2, 5 * len(self._lenders))]
-            if len(self._lenders) >= _LENDERS:
-                tree = cKDTree(with_negatives(frame.directions(self._lenders).T), balanced_tree=False)
-                bases = self._latest[:, self._lenders].T
-                bases = np.concatenate([bases, opposite(bases, count)])
-
-                def offer(some: Indices, tree: "cKDTree[None]" = tree, bases: Indices = bases) -> Pools:
-                    lent = bases[tree.query(frame.directions(some).T, _LENDERS)[1]].reshape(len(some), -1)
-                    own = self._latest[:, some].T, nearest_columns(frame, some, 2 * self._rank)
-                    pools = np.concatenate([lent, *own], axis=1)
-                    usable = (pools >= 0) & (pools % count != some[:, None])
-                    spares = pools[np.arange(len(some)), usable.argmax(axis=1), None]
-                    return Pools(frame, some, np.where(usable, pools, spares))
-
-                hard = yield from self._try(part, offer)
+            if len(self._lenders) >= LENDERS_EACH:
+                hard = yield from self._try(part, Borrowed(self._frame, self._lenders, self._latest))
             yield from self._descend(hard)
             self._lenders, targets = np.concatenate([self._lenders, part]), _without(targets, part)
 
@@ -155,15 +137,17 @@ class Search:
             self._seeds_added = True
         return self._shortlist
 
-    def _try(self, targets: Indices, offer: Callable[[Indices], Candidates]) -> _Stage:
+    def _try(self, targets: Indices, offer: _Offer) -> _Stage:
         return (yield from _accept(self._judged(targets, offer), targets))
 
-    def _judged(self, targets: Indices, offer: Callable[[Indices], Candidates]) -> Verdict:
-        """Judge the bases that are best among the candidates on offer to each block of targets."""
+    def _judged(self, targets: Indices, offer: _Offer) -> Verdict:
+        """Judge the bases that are best among the columns on offer."""
         pieces = []
         for block in blocks(len(targets), min(self._rank**2 + 4, 400)):
             self._tick()
-            bases, found = ascend(self._frame, targets[block], offer(targets[block]))
+            part = targets[block]
+            candidates = offer if isinstance(offer, Shared) else Pools(self._frame, part, offer(part))
+            bases, found = ascend(self._frame, part, candidates)
             pieces.append(bases if found.all() else bases.take(found.nonzero()[0]))
         bases = Bases.joined(pieces)
         self._latest[:, bases.targets] = bases.columns

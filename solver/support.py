@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..geometry.arrays import Floats, Indices, Mask, lengths
-from .bases import Tick, row_lengths
+from ..geometry.progress import Tick
+from .bases import row_lengths
 from .certify import Verdict
 from .frame import Frame
 from .ties import spread_over_ties

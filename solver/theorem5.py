@@ -1,12 +1,12 @@
 """Theorem 5, as corrected, over all pairs of X± at once."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from ..geometry.arrays import Indices, with_negatives
+from ..geometry.arrays import Indices
 from ..geometry.cones import overlapping_pairs, pair_keys
+from ..geometry.progress import Progress
 from ..geometry.rows import distinct_rows, matches, opposite
 from .cones import neighbour_rows
 from .solution import Solution
@@ -23,7 +23,7 @@ class Census:
     offenders: Indices  # the points in those
 
 
-def take_census(s: Solution, passing: Indices, progress: Callable[[float], None]) -> Census:
+def take_census(s: Solution, passing: Indices, progress: Progress) -> Census:
     """Compare overlap with adjacency among the points that pass both assumptions, and their negatives.
 
     Points that share a cone are handled as a group, so the work follows the edges and not the pairs.
@@ -32,20 +32,21 @@ def take_census(s: Solution, passing: Indices, progress: Callable[[float], None]
     rows = neighbour_rows(s)
     chosen, which = distinct_rows(rows.fingerprints(n), passing)
     cones = rows.take(chosen).values.reshape(len(chosen), s.rank)
-    cones = np.concatenate([cones, opposite(cones, n)])
     group = np.full(2 * n, -1)
     group[passing], group[passing + n] = which, opposite(which, len(chosen))
     sizes = np.bincount(group[group >= 0])
 
-    overlaps = overlapping_pairs(with_negatives(s.points @ s.span.T), cones, progress)
-    overlap_keys = pair_keys(overlaps[:, 0], overlaps[:, 1], len(cones))
+    overlaps = overlapping_pairs(s.points @ s.span.T, cones, progress)
+    overlap_keys = pair_keys(overlaps[:, 0], overlaps[:, 1], len(sizes))
 
+    progress(1.0)
     targets = rows.take(passing).values
     ends = np.array([passing.repeat(s.rank), targets])[:, group[targets] >= 0]
     ends = np.concatenate([ends, opposite(ends, n)], axis=1)
     # Mutual neighbours are one pair.
     ends = ends[:, np.unique(pair_keys(ends[0], ends[1], 2 * n), return_index=True)[1]]
-    edges, pairs = matches(overlap_keys, pair_keys(group[ends[0]], group[ends[1]], len(cones)))
+    progress(1.0)
+    edges, pairs = matches(overlap_keys, pair_keys(group[ends[0]], group[ends[1]], len(sizes)))
 
     apart = np.bincount(edges, minlength=ends.shape[1]) == 0
     joined = np.bincount(pairs, minlength=len(overlaps))

@@ -3,7 +3,8 @@
 import numpy as np
 
 from ..geometry.arrays import Floats, Indices, Mask, lengths
-from .bases import Tick, apply
+from ..geometry.progress import Tick
+from .bases import apply
 from .certify import Verdict
 from .frame import Frame
 

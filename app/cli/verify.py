@@ -7,10 +7,9 @@ from ...solver.assumptions import point_name
 from ...solver.exact import Failure, verify
 from ...solver.exact_algebra import Values
 from ...solver.solution import solve
-from ..scene.sources import load_source
 from ..scene.wording import counted, sizes
-from . import SOURCE_HELP
 from .long_runs import progress_bar
+from .source import add_source_arguments, scene_from
 
 _READINGS = {"decimal": "the coordinates as decimals", "binary": "the coordinates as binary floats"}
 _STATUSES = {
@@ -22,7 +21,7 @@ _STATUSES = {
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("source", metavar="SOURCE", help=SOURCE_HELP)
+    add_source_arguments(parser)
     parser.add_argument(
         "--values",
         choices=get_args(Values),
@@ -32,7 +31,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    points = load_source(arguments.source).points
+    scene = scene_from(arguments)
+    if not scene.form.is_plain:
+        raise ValueError(
+            f"Exact proofs are for the plain problem, and this scene's is to {scene.form.objective}."
+        )
+    points = scene.points
     with progress_bar("Solving") as progress:
         solution = solve(points, progress=progress)
     with progress_bar("Proving") as progress:

@@ -1,6 +1,10 @@
 from pathlib import Path
 
+import numpy as np
 from conescope.app.cli import main
+from conescope.app.scene.document import Scene
+from conescope.app.scene.scene_file import save_scene
+from conescope.solver.form import Form
 
 FILES = Path(__file__).parents[1] / "cases" / "files"
 
@@ -24,3 +28,12 @@ def test_unproved_points_are_named(tmp_path, capsys):
     assert "x₄" not in out
     assert "not proved for 3 of 4 points" in err
     assert err.count("\n") == 1
+
+
+def test_a_scene_in_another_form_is_refused(tmp_path, capsys):
+    file = tmp_path / "noisy.json"
+    save_scene(Scene(dimension=2, points=np.array([[1.0, 0], [0, 1], [1, 1]]), form=Form(noise=5)), file)
+    assert main(["verify", str(file)]) == 1
+    out, err = capsys.readouterr()
+    assert not out
+    assert "for the plain problem" in err

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from cone_helpers import grid, random_points, signed_graph
+from conescope.geometry import swings
 from conescope.geometry.polygons import Polygons
 from conescope.geometry.polyhedra import Convex
 from conescope.solver.regions import AssumptionFails, free_region
@@ -130,3 +131,14 @@ def test_cutting_a_cube_agrees_with_qhull(kind, count, seed):
     faces = Convex.cube(3, 2).within(normals, limits).polygons()
     corners = HalfspaceIntersection(np.column_stack([normals, -limits]), np.zeros(3)).intersections
     assert (faces.centres() * faces.normals()).sum() / 6 == pytest.approx(ConvexHull(corners).volume)
+
+
+@pytest.mark.parametrize("d", [2, 3])
+def test_a_corner_of_many_cones_has_the_region_that_trying_every_point_gives(monkeypatch, d):
+    points = random_points("unit", 3000, seed=0, d=d)
+    points[0] *= 3
+    s = solve(points)
+    monkeypatch.setattr(swings, "_PAIRS_TRIED_FIRST", 0)
+    searched = free_region(s, 0, 5)
+    monkeypatch.setattr(swings, "_PAIRS_TRIED_FIRST", 10**9)
+    np.testing.assert_allclose(searched._limits, free_region(s, 0, 5)._limits, atol=1e-9)

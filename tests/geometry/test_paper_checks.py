@@ -4,6 +4,8 @@ import itertools
 import numpy as np
 import pytest
 from cone_helpers import ICOSAHEDRON, Doctored, random_points
+from conescope import AssumptionFails, cones_overlap, free_region, verify
+from conescope.geometry.arrays import unit
 from conescope.solver import checks
 from conescope.solver.checks import run_checks
 from conescope.solver.regions import compare_pair, residual_holes
@@ -108,7 +110,7 @@ def test_the_lemmas_can_fail(monkeypatch, name, value, failing):
     s = solve(random_points("unit", 20, seed=0))
     holes = residual_holes(s)
     doctored = dataclasses.replace(holes, **{name: np.append(value, getattr(holes, name)[1:])})
-    monkeypatch.setattr(checks, "residual_holes", lambda _: doctored)
+    monkeypatch.setattr(checks, "residual_holes", lambda *_, **__: doctored)
     assert with_verdict(s, "fails") == failing
 
 
@@ -119,11 +121,22 @@ def test_the_lemmas_give_the_largest_angle_and_area():
     assert f"{holes.areas.max():.4g}" in found["Lemma 8"].detail
 
 
-def test_past_the_limit_theorem_5_says_so(monkeypatch):
-    monkeypatch.setattr(checks, "MOST_POINTS_IN_HIGH_DIMENSIONS", 10)
-    check = by_title(solve(random_points("unit", 11, seed=0, d=5)))["Theorem 5"]
-    assert check.verdict == "does not apply"
-    assert "up to 10 points" in check.detail
+@pytest.mark.parametrize("d", [2, 3, 4, 7])
+def test_thousands_of_cones_on_an_ellipsoid_agree_with_their_edges(d):
+    points = unit(np.random.default_rng(0).normal(size=(2500, d))) * np.linspace(1, 3, d)
+    assert by_title(solve(points))["Theorem 5"].verdict == "holds"
+
+
+@pytest.mark.parametrize("form", [{"noise": 5}, {"outliers": 2}, {"affine": True}])
+def test_the_geometry_is_refused_for_other_forms(form):
+    s = solve(np.random.default_rng(0).normal(size=(12, 3)), **form)
+    assert [(check.title, check.verdict) for check in run_checks(s)] == [
+        (title, "does not apply") for title in by_title(solve(s.points))
+    ]
+    assert compare_pair(s, 0, 1).outcome == "not-applicable"
+    for refused in (residual_holes, verify, lambda s: cones_overlap(s, 0, 1), lambda s: free_region(s, 0, 1)):
+        with pytest.raises(AssumptionFails, match="plain problem"):
+            refused(s)
 
 
 def test_progress_rises_and_can_cancel():

@@ -1,15 +1,19 @@
 import json
 from fractions import Fraction
+from itertools import combinations, product
 from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from conescope import counterexample, disconnected_range, solve, verify
+from conescope.geometry.rows import Rows
+from conescope.solver.cones import neighbour_rows
 from conescope.solver.exact_algebra import Basis, ExactPoints
+from conescope.solver.exact_filter import clearly_unique
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from point_sets import exact_neighbours, small_integers
+from point_sets import exact_neighbours, on_sphere, small_integers
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
@@ -32,6 +36,8 @@ def claiming(solution, i, signed, status="ok"):
     statuses[i] = status
     return SimpleNamespace(
         points=solution.points,
+        form=solution.form,
+        degrees=np.bincount(sources, minlength=n),
         edges=(sources, columns + n * (matrix[sources, columns] < 0)),
         coefficients=csr_array(matrix),
         duals=solution.duals,
@@ -151,9 +157,39 @@ def test_one_unit_in_the_last_place_decides(step):
 @quick
 @given(SEEDS, st.integers(1, 6))
 def test_the_filter_keeps_a_point_that_lies_exactly_on_the_plane(random, d):
-    points = ExactPoints(random.normal(size=(d + 3, d)) * 10.0 ** random.integers(-9, 1, d), "binary")
+    points = ExactPoints(
+        random.normal(size=(d + 3, d)) * 10.0 ** random.integers(-9, 1, d), "binary", lambda: None
+    )
     basis = Basis(points.signed[:d].tolist())
     assert set(range(d)) <= set(points.reaching(basis.normal([0] * d, 1), basis.denominator).tolist())
+
+
+@quick
+@given(SEEDS, st.integers(1, 3), st.integers(-17, -11), st.sampled_from([1, 1e-7]))
+def test_floating_point_settles_only_true_supports(random, d, exponent, thinness):
+    n = d + 3
+    exact = small_integers(random, n, d)
+    stretch = np.linalg.qr(random.normal(size=(d, d)))[0] * np.geomspace(1, thinness, d)
+    points = (exact + 10.0**exponent * random.normal(size=(n, d))) @ stretch.T
+    true = exact_neighbours(points, 0)
+    for members in combinations(range(n), d):
+        for signs in product((0, n), repeat=d):
+            support = np.add(members, signs)
+            if clearly_unique(points, Rows.packed(support, d * (np.arange(n) == 0)), lambda _: None)[0]:
+                assert sorted(support) == true
+
+
+@pytest.mark.parametrize(("n", "d"), [(3000, 2), (3000, 3), (150, 50)])
+def test_floating_point_settles_general_position_and_no_swapped_neighbour(n, d):
+    solution = solve(on_sphere(np.random.default_rng(0).normal(size=(n, d))))
+    rows = neighbour_rows(solution)
+    assert clearly_unique(solution.points, rows, lambda _: None).mean() > 0.99
+    # A neighbour's neighbour is the most plausible mistake.
+    supports = rows.values.reshape(n, d)
+    wrong = supports.copy()
+    wrong[:, 0] = (supports[supports[:, 0] % n, -1] + supports[:, 0] // n * n) % (2 * n)
+    settled = clearly_unique(solution.points, Rows(wrong.ravel(), rows.offsets), lambda _: None)
+    assert not settled[wrong[:, 0] != supports[:, 0]].any()
 
 
 @quick
