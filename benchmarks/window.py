@@ -1,4 +1,4 @@
-"""The first frame against a bare pyqtgraph window's, and each feature of the window from 10 to 100,000 points."""
+"""The first frame against a bare pyqtgraph window's, and each feature from 10 to 100,000 points."""
 
 import statistics
 import subprocess

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The set-up that scripts/run and scripts/test share. It reports on standard error, and changes no directory.
+# The set-up that the scripts here share. It reports on standard error, and changes no directory.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 venv=$root/.venv

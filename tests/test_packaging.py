@@ -70,6 +70,30 @@ def test_importing_loads_the_installed_copy_and_neither_qt_nor_matplotlib(instal
     assert not {"PySide6", "pyqtgraph", "OpenGL", "matplotlib"} & set(modules.split())
 
 
+@pytest.mark.parametrize("opening", ["main([])", "conescope.show([[1, 0], [0, 1], [1, 2]])"])
+def test_the_window_opens_and_draws(installed, tmp_path, opening):
+    program = f"""
+import conescope
+from conescope.app.cli import main
+from conescope.app.ui.launch import application
+from PySide6.QtCore import QTimer
+
+def look():
+    window = next(each for each in app.topLevelWidgets() if hasattr(each, "session"))
+    image = window.active_panel().canvas.grabFramebuffer()
+    if window.session.frame.study and window.isVisible():
+        print(len({{image.pixel(x, x) for x in range(min(image.width(), image.height()))}}))
+        window.close()
+
+app, timer = application(), QTimer(interval=200)
+timer.timeout.connect(look)
+timer.start()
+{opening}
+"""
+    colours = run(sys.executable, "-c", program, cwd=tmp_path, PYTHONPATH=installed)
+    assert int(colours) > 3
+
+
 def test_the_command_solves_a_file_beside_a_users_own_modules(installed, tmp_path):
     for name in SHIPPED_FOLDERS:
         (tmp_path / f"{name}.py").write_text("raise SystemExit('the wrong module was imported')")
