@@ -127,7 +127,8 @@ def placed_at(scene: Scene, view: View, lens: Lens, spot: Floats, handling: Hand
     elif view is View.PROJECTION:
         position = lens.on_plane(spot, np.zeros(3))
         if scene.form.affine:
-            return scene.points.sum(axis=0) / max(1, len(scene.points)) + _unprojected(scene, position)
+            mean: Floats = scene.points.sum(axis=0) / max(1, len(scene.points))
+            return mean + _unprojected(scene, position)
         if lengths(position) > 1 and not scene.shows(Layer.STEREOGRAPHIC):
             return None
         dropped = scene.turn.frame(scene.dimension)[3:] * (1.0 if handling.snap_to_unit_length else length)
