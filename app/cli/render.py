@@ -6,6 +6,7 @@ from functools import partial
 
 from ..export.animation import ANIMATION_DPI
 from ..export.depth import Hidden
+from ..export.figure import for_caption
 from ..export.library import render
 from ..export.motions import DEFAULT_FPS, DEFAULT_SECONDS, Motion
 from ..export.settings import COLUMNS, DEFAULT_DPI
@@ -73,5 +74,5 @@ def run(arguments: Namespace) -> None:
         scene = first_look(scene)
     with progress_bar("Drawing") as progress:
         notes = render(scene, **other_options(arguments), progress=progress)
-    for note in notes:
-        print(f"For your caption: {note}", file=sys.stderr)
+    if notes:
+        print(for_caption(notes), file=sys.stderr)

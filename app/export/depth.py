@@ -14,7 +14,8 @@ import numpy as np
 from ...geometry.arrays import Floats, Indices, Mask, dots, lengths
 from ...geometry.polygons import ranks_within
 from ..picture.primitives import DASH, DASH_GAP, MARKER_RIM, Faces, Item, Markers, Segments
-from .films import Films, boxes_of, overlapping
+from .boxes import boxes_of, overlapping
+from .films import Films
 from .marks import Mark
 from .tracing import Tracer, colour_keys, runs
 
@@ -68,8 +69,14 @@ class _Wires:
 
 
 def in_depth(items: list[Item], tracer: Tracer, hidden: Hidden) -> Iterator[Mark]:
-    batches = [item for item in items if isinstance(item, Faces)]
-    pens = [item for item in items if not isinstance(item, Faces)]
+    batches, pens = [], []
+    for item in items:
+        if isinstance(item, Faces):
+            batches.append(item)
+        elif isinstance(item, Segments) and item.backdrop and hidden is Hidden.FADED:
+            yield from _faintest_first(item, tracer)
+        else:
+            pens.append(item)
     films = Films.of(batches) if batches else None
     for faces, owners in films.in_order() if films else ():
         yield from (mark for _, mark in tracer.fills(faces, owners))
@@ -101,6 +108,12 @@ def in_depth(items: list[Item], tracer: Tracer, hidden: Hidden) -> Iterator[Mark
     )
     ordered = _by_slabs(lines, spots) if patches is None else _exactly(lines, spots, patches)
     yield from _traced(ordered, pens, tracer)
+
+
+def _faintest_first(lines: Segments, tracer: Tracer) -> Iterator[Mark]:
+    colours = np.rint(lines.colours * 255) / 255
+    order = np.lexsort((colour_keys(colours), np.abs(colours - tracer.background).sum(axis=1)))
+    return (mark for _, mark in tracer.in_order(lines.take(order), np.zeros_like(order)))
 
 
 def _traced(wires: _Wires, pens: list[Markers | Segments], tracer: Tracer) -> Iterator[Mark]:

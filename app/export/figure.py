@@ -110,6 +110,11 @@ def divided_notes(made: list[Plate], settings: Settings, lettered: bool = True) 
     return tuple(printed), tuple(unprinted)
 
 
+def for_caption(notes: Sequence[str]) -> str:
+    """What to tell the author of the notes that were not printed; nothing if there are none."""
+    return f"For your caption: {' '.join(notes)}" if notes else ""
+
+
 def laid_out(
     made: list[Plate], notes: Notes, font_size: float, settings: Settings, reel: Collection[Notes] = ()
 ) -> Page:

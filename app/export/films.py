@@ -10,27 +10,11 @@ from ...geometry.arrays import Floats, Indices, dots, lengths, unit
 from ...geometry.polygons import Polygons, ranks_within
 from ..picture.ordering import of_rarer_hues
 from ..picture.primitives import Faces
+from .boxes import boxes_of, overlapping
 
 _COPLANAR = 1e-3  # in points
 _SLIVER = 1e-3  # in square points
 _MOST_CUTS = 1200
-_PAIRS_AT_ONCE = 400_000
-
-
-def overlapping(boxes: Floats, others: Floats) -> Iterator[tuple[Indices, Indices]]:
-    """The pairs of rows whose boxes meet, a few of `boxes` at a time and in their order."""
-    left, top, right, bottom = np.ascontiguousarray(others.T)
-    step = max(1, _PAIRS_AT_ONCE // max(1, len(others)))
-    for start in range(0, len(boxes), step):
-        box = boxes[start : start + step].T[:, :, None]
-        rows, columns = np.nonzero(
-            (box[0] <= right) & (box[2] >= left) & (box[1] <= bottom) & (box[3] >= top)
-        )
-        yield rows + start, columns
-
-
-def boxes_of(ends: Floats, margin: float | Floats = 0.0) -> Floats:
-    return np.concatenate([ends[..., :2].min(axis=1) - margin, ends[..., :2].max(axis=1) + margin], axis=1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -138,7 +122,7 @@ class Films:
     def veils(self, positions: Floats, behind: Indices, faces: Indices) -> Floats:
         """For each position, the premultiplied colour of the `faces` that it is listed as `behind`."""
         gaps = dots(self.planes[faces, :3], positions[behind]) + self.planes[faces, 3]
-        order = np.lexsort((-gaps, behind))
+        order = np.lexsort((-faces, -gaps, behind))
         behind, colours = behind[order], self.faces.colours[faces[order]]
         clear = np.log1p(-np.minimum(colours[:, 3], 1 - 1e-9))
         before = np.cumsum(clear) - clear

@@ -14,7 +14,7 @@ from ..picture.primitives import DASH, DASH_GAP
 from .marks import CLOSE, CUBIC, DECIMALS, LINE, MOVE, QUADRATIC, Colour, Dots, Mark, Page, Shape, Text
 
 # pdflatex holds a whole picture in its fixed memory. These are the words that each thing takes there.
-_WORDS_AVAILABLE = 2_400_000
+_WORDS_AVAILABLE = 2_350_000
 _WORDS_A_PATH, _WORDS_A_VERTEX, _WORDS_A_DOT = 190, 42, 600
 
 _GREEK = (

@@ -136,7 +136,8 @@ class _Sheet(Artist):
         _ink(pen, dots.outline or dots.fill or (0, 0, 0, 0), dots.width)
         circle = Path.unit_circle()
         disc = Path(np.round(np.multiply(circle.vertices, dots.radius * self._scale), 3), circle.codes)
-        if isinstance(self._renderer, RendererAgg) and len(dots.centres) <= _MOST_PLACED_EXACTLY:
+        in_pixels = isinstance(self._renderer, RendererAgg)
+        if in_pixels and len(dots.centres) <= _MOST_PLACED_EXACTLY:
             for x, y in self._to_device.transform(dots.centres).tolist():
                 self._renderer.draw_path(pen, disc, Affine2D.from_values(1, 0, 0, 1, x, y), dots.fill)
         else:

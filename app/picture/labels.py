@@ -45,7 +45,7 @@ def placed_labels(
     one that covers least of the `lines`, which are on the page.
     """
     room = within or lens.page
-    labels = [*picture.labels, *guide_items(picture, lens)[1]]
+    labels = sorted([*picture.labels, *guide_items(picture, lens)[1]], key=lambda label: not label.essential)
     positions = np.reshape([label.position for label in labels], (-1, 3))
     anchors = lens.project(positions)[:, :2]
     seen = np.flatnonzero(lens.visible(positions) & _within(anchors, np.add(room, (-1, -1, 1, 1))))

@@ -145,9 +145,10 @@ def _words(text: str) -> Lettering:
 def _outlined(run: Run) -> Lettering:
     from matplotlib.textpath import text_to_path
 
+    if not run.text.strip():
+        return _lettering(np.empty((0, 2)), [], run)
     with _typesetting():
-        inked = bool(run.text.strip())
-        points, codes = text_to_path.get_text_path(font(1), run.text, run.is_maths) if inked else ([], [])
+        points, codes = text_to_path.get_text_path(font(1), run.text, run.is_maths)
     vertices = np.reshape(points, (-1, 2)) / text_to_path.FONT_SCALE
     return _lettering(vertices, [int(code) for code in np.ravel(codes)], run)
 

@@ -23,7 +23,7 @@ from PySide6.QtWidgets import (
 
 from ...solver.representations import Progress
 from ..export.depth import Hidden
-from ..export.figure import Figure, figure_of, save_figure, with_views
+from ..export.figure import Figure, figure_of, for_caption, save_figure, with_views
 from ..export.settings import COLUMNS, DEFAULT_DPI, DPI_LIMITS, FORMATS, POINTS_PER, Settings, pixel_size
 from ..picture.theme import FIGURE_THEMES
 from ..scene.document import MOST_PANELS, Scene
@@ -279,4 +279,4 @@ def _description(figure: Figure, in_pixels: bool) -> str:
     size = f"{page.width / POINTS_PER['mm']:.1f} × {page.height / POINTS_PER['mm']:.1f} mm"
     if in_pixels:
         size += ", {:,} × {:,} pixels".format(*pixel_size(page.width, page.height, figure.settings.dpi))
-    return "\n".join([size, *(f"For your caption: {note}" for note in figure.notes)])
+    return f"{size}\n{for_caption(figure.notes)}".strip()

@@ -113,7 +113,9 @@ class FigureActions(QObject):
         self.progress(self.window).run(job, finished)
 
     def _tell(self, news: str, notes: Sequence[str]) -> None:
-        self.session.told.emit(" ".join([news, *["For your caption:"] * bool(notes), *notes]))
+        from ..export.figure import for_caption
+
+        self.session.told.emit(f"{news} {for_caption(notes)}".strip())
 
     def _copy_view(self) -> None:
         from ..export.figure import with_views

@@ -6,6 +6,7 @@ import conescope
 import numpy as np
 import pytest
 from conescope.app.export import writers
+from conescope.app.export.boxes import overlapping
 from conescope.app.export.depth import Hidden
 from conescope.app.export.drawing import as_seen, drawn, with_hidden
 from conescope.app.export.marks import CUBIC, MOVE, Page, Shape
@@ -170,6 +171,23 @@ def test_where_lines_and_points_cross_the_nearer_is_on_top(tmp_path, camera):
     assert (np.abs(pixels - 255 * colours[top, :3]).max(axis=2)[crossings] <= 6).mean() > 0.97
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_the_grid_finds_each_pair_of_boxes_that_meet_once_and_in_order(seed, monkeypatch):
+    monkeypatch.setattr("conescope.app.export.boxes._PAIRS_AT_ONCE", 500)
+    random = np.random.default_rng(seed)
+    corners = random.uniform(-50, 200, (2, 150, 2)).round(seed % 2)
+    boxes, others = np.concatenate(
+        [corners, corners + (random.pareto(2, corners.shape) * 4 * seed).round()], axis=2
+    )
+    others[0] = boxes[0]
+    batches = list(overlapping(boxes, others))
+    pairs = [pair for rows, columns in batches for pair in zip(rows, columns, strict=True)]
+    meet = ((boxes[:, None, :2] <= others[:, 2:]) & (boxes[:, None, 2:] >= others[:, :2])).all(axis=2)
+    assert sorted(pairs) == list(zip(*np.nonzero(meet), strict=True))
+    assert [row for row, _ in pairs] == sorted(row for row, _ in pairs)
+    assert sum(len(set(rows)) for rows, _ in batches) == meet.any(axis=1).sum()
+
+
 def sphere_picture(points, *layers):
     scene = replace(Scene.of(points), style=Style(layers=frozenset(layers), point_size=0.05, line_width=0.05))
     return compose(scene, studied(scene), LIGHT, [View.SPHERE]).pictures[View.SPHERE]
@@ -215,6 +233,17 @@ def test_a_spherical_triangle_is_one_curved_path():
     assert (fill.codes == MOVE).sum() == 1
     assert (fill.codes[1:-1] == CUBIC).all()
     assert len(fill.codes) <= 20
+
+
+def test_a_backdrop_hides_nothing(tmp_path):
+    ahead = Segments(
+        np.array([[[1.0, -1, 0], [1, 1, 0]]]), 6.0, backdrop=True, colours=np.array([1.0, 0, 0, 1])
+    )
+    point = Markers(np.zeros((1, 3)), 10.0, colours=np.array([0, 0, 1.0, 1]))
+    pixels = printed(
+        page_of(Picture(Surface.SPACE, LIGHT, (point, ahead)), Camera(0, 0, radius=RADIUS)), tmp_path
+    )
+    assert pixels[150, [100, 150]].tolist() == [[255, 0, 0], [0, 0, 255]]
 
 
 def test_a_crowd_of_lines_still_has_the_near_ones_on_top(tmp_path):

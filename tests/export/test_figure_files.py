@@ -125,7 +125,8 @@ def test_the_page_has_its_size_and_fonts_and_lines_keep_theirs(tmp_path, width):
 def test_ink_fills_the_width_and_none_is_cut_off(tmp_path):
     conescope.render("figure1", tmp_path / "figure.png", dpi=150)
     inked = rasterised(tmp_path / "figure.png").min(axis=2) < 200
-    assert not (inked[[0, -1]].any() or inked[:, [0, -1]].any())
+    assert not inked[[0, -1]].any()
+    assert not inked[:, [0, -1]].any()
     assert np.ptp(np.flatnonzero(inked.any(axis=0))) > 0.95 * inked.shape[1]
 
 
@@ -180,8 +181,8 @@ def test_the_command_does_what_the_library_does(tmp_path, capsys):
         theme="print",
     )
     assert (tmp_path / "command.svg").read_bytes() == (tmp_path / "call.svg").read_bytes()
-    assert "(b) Arrows lead to neighbours" in notes[0]
-    assert capsys.readouterr().err == f"For your caption: {notes[0]}\n"
+    assert "(b) Arrows lead to neighbours" in notes[-1]
+    assert capsys.readouterr().err == f"For your caption: {' '.join(notes)}\n"
 
 
 def test_a_solution_is_drawn_in_the_form_that_it_was_solved_in(tmp_path):

@@ -110,7 +110,7 @@ def test_real_text_lies_where_its_outlines_do(tmp_path):
 @pytest.mark.parametrize("view", [View.SPACE, View.SPHERE, View.GRAPH])
 @pytest.mark.parametrize("seed", range(2))
 def test_labels_keep_clear_of_each_other(view, seed):
-    scene = Scene.of(np.random.default_rng(seed).normal(size=(50, 3)))
+    scene = replace(Scene.of(np.random.default_rng(seed).normal(size=(50, 3))), selection=(0,))
     boxes = []
     for text in texts_of(with_views(scene, [view])):
         outlines = text.outlines()
