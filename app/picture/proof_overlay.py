@@ -8,7 +8,7 @@ import numpy as np
 from ...geometry.arrays import Floats
 from ..scene.lessons.situation import Situation, Unavailable
 from ..scene.stage import DRAWINGS
-from .primitives import Item, Label, Markers, Picture, Segments, in_space
+from .primitives import Item, Label, Legend, Markers, Picture, Segments, in_space
 from .subject import Subject
 
 _LEFT_OUT = "A drawing of this step does not apply to the points as they are now, and is left out."
@@ -40,11 +40,13 @@ class Overlay:
         items = picture.items
         first_marker = next((at for at, item in enumerate(items) if isinstance(item, Markers)), len(items))
         items = (*self.beneath, *items[:first_marker], *self.above, *items[first_marker:])
+        # A step's text says how to read its picture, whose arrows need not be edges.
+        notes = [note for note in picture.notes if not isinstance(note, Legend)]
         return replace(
             picture,
             items=tuple(item for item in items if len(item)),
             labels=(*self.labels, *picture.labels),
-            notes=tuple(dict.fromkeys([*picture.notes, *self.notes])),
+            notes=tuple(dict.fromkeys([*notes, *self.notes])),
         )
 
     def lines(self, ends: Floats, weight: float, colour: Floats, dashed: bool = False) -> Segments:

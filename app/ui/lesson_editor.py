@@ -22,6 +22,7 @@ from PySide6.QtWidgets import (
 
 from ..export.lesson_text import check_typesetting
 from ..picture.theme import hex_code
+from ..scene.document import Scene
 from ..scene.history import same_work
 from ..scene.lessons.claims import CLAIMS
 from ..scene.lessons.lesson import LONGEST_TITLE, MOST_STEPS, Lesson, Step, unstaged
@@ -46,6 +47,7 @@ class LessonEditor(QWidget):
         self.owner, self.player, self.session = window, window.player, window.session
         self._before: list[tuple[Lesson, int]] = []
         self._listed: list[str] = []
+        self._scene = self.session.scene
         self._typing = False
         self.lesson_title, self.title = (QLineEdit(self, maxLength=LONGEST_TITLE) for _ in range(2))
         self.steps = QListWidget(self)
@@ -87,6 +89,7 @@ class LessonEditor(QWidget):
         self.drawings.textEdited.connect(self._set_drawings)
         self.stepwise.clicked.connect(self._set_drawings)
         self.player.changed.connect(self.follow_lesson)
+        self.session.scene_changed.connect(self._follow_scene)
         self.follow_lesson()
 
     def _make_actions(self) -> None:
@@ -194,16 +197,22 @@ class LessonEditor(QWidget):
         """Another lesson is coming, to which Undo must not bring this one's steps."""
         self._before.clear()
 
-    def may_leave(self) -> bool:
+    def may_leave(self, scene: Scene) -> bool:
         """Whether the scene may go: its changes are in the step, or the user has let them go."""
-        scene = self.session.scene
-        if scene.stage is None or same_work(scene, self.player.step.scene):
+        step = self.player.step
+        if scene.stage is None or same_work(scene, step.scene):
             return True
-        answer = asked(self, f"Keep the changes to the scene of “{self.player.step.title}” in that step?")
+        answer = asked(self, f"Keep the changes to the scene of “{step.title}” in that step?")
         if answer == Button.Save:
-            self._recapture()
-            self.player.arrive()
+            self._before.append((self.player.lesson, self.player.place))
+            self.player.revise(self._with(step.showing(scene)))
         return answer in (Button.Save, Button.Discard)
+
+    def _follow_scene(self) -> None:
+        """A preset or a file takes the scene's place unasked, since a step's scene is usually only play."""
+        before, self._scene = self._scene, self.session.scene
+        if self.isVisible() and self._scene.stage is None and not self.may_leave(before):
+            self.session.load(before)
 
     def follow_lesson(self) -> None:
         lesson, place, step = self.player.lesson, self.player.place, self.player.step

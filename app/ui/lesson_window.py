@@ -87,7 +87,7 @@ class LessonWindow(Window):
         self.back = make("&Back a step", lambda: self._turn(-1), "Ctrl+PgUp", tip="PageUp goes back too")
         self.back.setIconText("◂ Back")
         self.reset = make(
-            "&Reset the step", self._reset, "Ctrl+Backspace", tip="Put this step back as it began"
+            "&Reset the step", self._reset, "Ctrl+Shift+R", tip="Put this step back as it began"
         )
         self.reset.setIconText("Reset")
         self.choose = make("&Go to step…", self._choose, "Ctrl+L")
@@ -151,7 +151,7 @@ class LessonWindow(Window):
     def _may_leave_scene(self) -> bool:
         self.player.arrive()
         return (
-            not self.editing or self.editor is None or self.editor.may_leave()
+            not self.editing or self.editor is None or self.editor.may_leave(self.session.scene)
         ) and self.documents.may_discard()
 
     def _reset(self) -> None:
@@ -235,7 +235,7 @@ class LessonWindow(Window):
             self.editor = LessonEditor(self)
             self._editor_dock = self._dock(self.editor, Qt.DockWidgetArea.LeftDockWidgetArea)
             self.splitDockWidget(self._editor_dock, self._text_dock, Qt.Orientation.Horizontal)
-        if not self.editing and not self.editor.may_leave():
+        if not self.editing and not self.editor.may_leave(self.session.scene):
             self.edit.setChecked(True)
             return
         self._editor_dock.setVisible(self.editing)
@@ -305,7 +305,9 @@ class LessonWindow(Window):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.player.arrive()
-        if (self.editing and self.editor and not self.editor.may_leave()) or not self.files.may_discard():
+        if (
+            self.editing and self.editor and not self.editor.may_leave(self.session.scene)
+        ) or not self.files.may_discard():
             event.ignore()
             return
         super().closeEvent(event)

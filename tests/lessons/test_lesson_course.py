@@ -251,9 +251,22 @@ def test_a_transition_runs_from_one_step_to_the_next():
     assert halfway.turn.angles[2] == (start.turn.angles[2] + end.turn.angles[2]) / 2
 
 
+def example(form):
+    for number in "123":
+        form = form.replace("POINT", f"x{number}", 1)
+    return form
+
+
+def test_every_value_and_claim_can_be_worked_out_in_some_step():
+    keys = [("ssc", 1), ("theorem5", 5), ("theorem5", 9), ("circle", 3), ("theorem9", 3), ("theorem9", 7)]
+    situations = [situation(STEPS[key].staged()) for key in (*keys, ("counterexample", 8))]
+    tags = [*(f"[[{form}]]" for form in VALUES), *(f"[[goal {form}]] Task." for form in CLAIMS)]
+    for tag in tags:
+        text = example(tag).replace("COUNT", "2")
+        assert any(read(text, now)[0].tone is not Tone.WITHDRAWN for now in situations), tag
+
+
 def test_the_manual_lists_the_whole_vocabulary():
     manual = (Path(__file__).parents[2] / "docs" / "lessons.md").read_text(encoding="utf-8")
     for form in (*VALUES, *CLAIMS, *DRAWINGS):
-        for number in "123":
-            form = form.replace("POINT", f"x{number}", 1)
-        assert f"`{form.replace('COUNT', 'K')}`" in manual
+        assert f"`{example(form).replace('COUNT', 'K')}`" in manual

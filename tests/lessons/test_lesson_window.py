@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,10 +14,12 @@ from conescope.app.scene.sources import load_preset
 from conescope.app.ui.lesson_window import LessonWindow
 from conescope.app.ui.recovery import recovery_folder
 from PySide6.QtCore import QEvent, QPoint, Qt, QTimer
+from PySide6.QtGui import QAction
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 from window_driver import Driver, count_near, pixels_of, wait_until
 
+KEPT = Path(__file__).parents[1] / "cases" / "version1.lesson"
 Button = QMessageBox.StandardButton
 
 
@@ -139,7 +142,7 @@ def test_numbers_follow_a_drag_and_the_task_notices(choose):
     wait_until(lambda: f"costs {student.solution.l1_norms[0]:.3f}" in student.text)
     assert student.tones[-1] is Tone.DONE
     student.release(student.at((0.675, 0.6, 0)))
-    student.arrive("Ctrl+Backspace")
+    student.arrive("Ctrl+Shift+R")
     assert ("costs 1.43" in student.text, student.tones[-1]) == (True, Tone.TASK)
 
 
@@ -163,7 +166,7 @@ def test_moving_on_works_whatever_was_done_and_the_users_scene_is_untouched(main
     main.drag(main.node(0), main.node(0) + QPoint(30, 0))
     own = main.scene
     student = choose(COURSE["theorem5"])
-    for keys, place in ((["PgDown"], 1), (["Ctrl+Backspace"], 1), (["PgUp"], 0)):
+    for keys, place in ((["PgDown"], 1), (["Ctrl+Shift+R"], 1), (["PgUp"], 0)):
         student.press("Ctrl+A", "Del")
         assert (len(student.scene.points), Tone.WITHDRAWN in student.tones) == (0, True)
         student.arrive(*keys)
@@ -230,6 +233,9 @@ def test_an_edited_lesson_is_never_lost_unasked(choose, tmp_path):
     answer(Button.Cancel)
     author.arrive("PgDown")
     assert (author.place, author.scene.points is moved) == (0, True)
+    answer(Button.Cancel)
+    window.documents.start(load_preset("cube"))
+    assert author.scene.points is moved
     answer(Button.Save)
     author.arrive("PgDown")
     assert (author.place, window.player.lesson.steps[0].scene.points is moved) == (1, True)
@@ -272,3 +278,27 @@ def test_the_plain_window_loads_no_lesson_machinery():
     )
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
     assert loaded.split() == ["lesson", "lesson_actions", "lessons"]
+
+
+def test_no_two_actions_share_a_key(choose):
+    window = choose("New lesson").window
+    keys = [
+        key.toString()
+        for each in window.findChildren(QAction)
+        if each.isEnabled()
+        for key in each.shortcuts()
+    ]
+    assert {"PgDown", "Ctrl+K"} < set(keys)
+    assert [key for key in keys if keys.count(key) > 1] == []
+
+
+def test_a_lesson_file_opens_like_any_other_and_a_broken_one_says_why(main, tmp_path):
+    (tmp_path / "bad.lesson").write_text(KEPT.read_text(encoding="utf-8").replace("reached", "nothing"))
+    main.window.documents.open(tmp_path / "bad.lesson")
+    main.settle()
+    (box,) = main.window.findChildren(QMessageBox)
+    assert "in step 2 (“A walk”), there is no value called “nothing”" in box.text()
+    box.close()
+    main.window.documents.open(KEPT)
+    main.settle()
+    assert [window.files.origin for window in lesson_windows()] == [KEPT]

@@ -133,7 +133,10 @@ def _scene(fields: dict[str, Any], before: Scene | None) -> Scene:
     elif "dimension" not in fields:
         raise ValueError("its points must be a list of lists of coordinates")
     file = {"format": scene_file.FORMAT, "version": _SCENE_VERSION, "scene": {**fields, "points": rows}}
-    return scene_file.decode_scene(msgspec.json.encode(file))
+    try:
+        return scene_file.decode_scene(msgspec.json.encode(file))
+    except ValueError as error:
+        raise ValueError(f"its scene is not valid: {error.__cause__ or error}") from error
 
 
 def check_step(step: Step) -> None:

@@ -125,12 +125,12 @@ VALUES = {
         lambda now, index, other: now.dual(index) @ now.points(other)[0],
         "w·x, for the first point’s facet and the second point",
     ),
-    "ball-radius POINT": _number(proofs.ball_radius, "the radius of its ball in the `segment` drawing"),
+    "ball-radius POINT": _number(proofs.ball_radius, "the radius of its ball in the “segment” drawing"),
     "near-depth POINT POINT": _number(
-        lambda *arguments: lengths(proofs.crossings(*arguments))[0], "the length of p in the `depths` drawing"
+        lambda *arguments: lengths(proofs.crossings(*arguments))[0], "the length of p in the “depths” drawing"
     ),
     "far-depth POINT POINT": _number(
-        lambda *arguments: lengths(proofs.crossings(*arguments))[1], "the length of q in the `depths` drawing"
+        lambda *arguments: lengths(proofs.crossings(*arguments))[1], "the length of q in the “depths” drawing"
     ),
     "left POINT": Value(
         lambda now, index: now.name(proofs.left_of(now, index), "z"), "in 2D, its left-hand neighbour"
