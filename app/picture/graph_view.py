@@ -40,10 +40,7 @@ def graph_picture(subject: Subject) -> Picture:
     sketch.edges()
     sketch.bridging_edges()
     sketch.points()
-    faint = "" if subject.scene.form.weight is None else ", and faint where it is small"
-    sketch.notes.append(
-        Legend(f"Arrows lead to neighbours; dashed where the coefficient is negative{faint}.")
-    )
+    sketch.explain_arrows()
     return sketch.finished(1.0, guides=False)
 
 

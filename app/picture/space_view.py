@@ -21,8 +21,6 @@ _MOST_CONES = 4000
 _MOST_SOLIDS = 4  # polytopes or free regions at once
 _FEW_POINTS = 100
 _MOST_INK = 20  # the edges of n random unit vectors in 3D are about 7√n long in all
-_WITH_NEGATIVES = "Arrows lead to neighbours. Hollow points are the negatives, −x."
-_WITHOUT_NEGATIVES = "Arrows lead to neighbours; dashed where the coefficient is negative."
 
 
 def space_picture(subject: Subject) -> Picture:
@@ -32,7 +30,10 @@ def space_picture(subject: Subject) -> Picture:
     anatomy = _Anatomy(sketch, subject.study) if subject.study and scene.form.is_plain else None
     if anatomy:
         anatomy.beneath()
-    sketch.notes.append(Legend(_WITH_NEGATIVES if scene.shows(Layer.NEGATIVES) else _WITHOUT_NEGATIVES))
+    if scene.shows(Layer.EDGES):
+        sketch.explain_arrows()
+    if scene.shows(Layer.NEGATIVES):
+        sketch.notes.append(Legend("Hollow points are the negatives, −x."))
     if _edges_would_bury_points(subject):
         sketch.edges(Layer.EDGES, strength=0.3, backdrop=True)
     else:

@@ -30,7 +30,7 @@ def sphere_picture(subject: Subject) -> Picture:
     sketch = Sketch(subject, surface, with_negatives(unit(scene.points)), View.SPHERE)
     sketch.notes.append(Legend("z is the direction of x."))
     if scene.shows(Layer.HOLES):
-        sketch.notes.append(Legend("Yellow holes are what no point’s triangle covers."))
+        sketch.notes.append(Legend("Solid patches are holes, which no triangle covers."))
     if study:
         holes = _holes(sketch, study) if scene.shows(Layer.HOLES) else None
         _triangles(sketch, study)

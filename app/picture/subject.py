@@ -142,6 +142,8 @@ class Subject:
     def name(self, index: int, letter: str = "x") -> str:
         negative, row = divmod(index, self.count)
         own = self.look(row).label
+        if own is None and self.scene.names:
+            own = self.scene.names[row].replace("$", r"\$") or None  # a file's text is never maths
         if own is not None and letter != "y":
             return own and "−" * negative + own
         return rf"${'-' * negative}\mathbf{{{letter}}}_{{{row + 1}}}$"

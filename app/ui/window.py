@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
 
 from ..picture.theme import Theme
 from ..scene.document import Scene
+from ..scene.lessons.lesson import COURSE
 from ..scene.sources import ASSETS
 from ..scene.viewpoint import View
 from .actions import Actions
@@ -44,7 +45,12 @@ from .view_panel import ViewPanel
 from .widgets import rich_label, scrolling, styled
 from .worker import Worker
 
-_HINT = "Drag a point and watch the graph follow. Click empty space to add one; drag it to {}."
+_HINT = "Drag a point and watch the graph follow; click empty space to add one. Or take a lesson: "
+_LESSON_LINKS = " · ".join(
+    f'<a href="{name}">{text}</a>'
+    for name, text in zip(COURSE, ("SSC", "Theorem 5", "2D", "Theorem 9", "4D"), strict=True)
+)
+_TITLE_BAR = QSize(0, 40)  # its height is not known until the window is shown
 _PANEL_WIDTH = 336
 
 
@@ -65,7 +71,7 @@ class Window(QMainWindow):
         self._build_docks()
         build_menus(self)
         dress(self, self.session.theme)
-        self.resize(self.screen().availableSize().boundedTo(QSize(1360, 820)))
+        self.resize((self.screen().availableSize() - _TITLE_BAR).boundedTo(QSize(1360, 820)))
         self.resizeDocks(self.docks, [_PANEL_WIDTH] * 2, Qt.Orientation.Horizontal)
         self.resizeDocks(self.docks, [38, 62], Qt.Orientation.Vertical)
         self.session.scene_changed.connect(self._follow_scene)
@@ -81,6 +87,7 @@ class Window(QMainWindow):
             View.GRAPH: [do.lay_out],
         }
         self.banner = styled(rich_label(self), "banner")
+        self.banner.linkActivated.connect(self.lessons.open)
         self._rows = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         self._upper, self._lower = (QSplitter(self._rows, childrenCollapsible=False) for _ in range(2))
         self.panels = {
@@ -154,8 +161,7 @@ class Window(QMainWindow):
         scene = self.session.scene
         self.setWindowTitle(f"{self.documents.name.replace('[*]', '[*][*]')}[*] – conescope")
         self.setWindowModified(self.session.modified)
-        hint = _HINT.format("pan" if scene.dimension < 3 else "turn the view")
-        self.banner.setText(html.escape(scene.description or hint))
+        self.banner.setText(html.escape(scene.description) or _HINT + _LESSON_LINKS)
         self.tabs.setTabVisible(self._turn_tab, scene.dimension > 3)
         if scene.views != self._arranged:
             self._arrange(scene.views)

@@ -92,6 +92,12 @@ def test_merging_is_seen_in_the_colours_and_in_the_clusters_view():
     np.testing.assert_allclose(widths / widths.sum(axis=0), 1 / 3)
 
 
+def test_names_from_a_file_label_their_points_as_plain_text():
+    scene = replace(Scene.of(np.array([[1.0, 0], [0, 1], [1, 2]])), names=("$5 or $6", "", "oak"))
+    labels = {label.text for label in picture_of(scene, View.SPACE).labels}
+    assert {r"\$5 or \$6", r"$\mathbf{x}_{2}$", "oak", "−oak"} <= labels
+
+
 def test_the_motion_view_shows_the_chosen_frame_with_y_down():
     scene = replace(load_preset("motion"), moment=7)
     nodes, frame = picture_of(scene, View.MOTION).nodes, scene.points[:, 14:16]

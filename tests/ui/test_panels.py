@@ -171,6 +171,18 @@ def test_a_long_solve_shows_progress_and_can_be_cancelled(open_window):
     assert (ui.session.frame.study, len(ui.scene.points), status.solve.isVisible()) == (None, 20_000, True)
 
 
+def test_a_lesson_is_one_click_from_the_opening_window(open_window):
+    banner = open_window().window.banner
+    words = plain_text(banner)
+    spot = QPoint(banner.fontMetrics().horizontalAdvance(words[: words.index("Theorem 5") + 4]) + 8, 13)
+    QTest.mouseClick(banner, LEFT, NO_KEY, spot)
+    (lesson,) = (
+        each for each in QApplication.topLevelWidgets() if hasattr(each, "player") and each.isVisible()
+    )
+    assert "Theorem 5" in lesson.windowTitle()
+    lesson.close()
+
+
 def test_a_title_stays_text(open_window):
     ui = open_window(replace(Scene.of(np.eye(2)), title="<b>[*]", description="<img src=x> & <b>"))
     assert plain_text(ui.window.banner) == "<img src=x> & <b>"
