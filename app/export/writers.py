@@ -24,8 +24,9 @@ from .settings import pixel_size
 _SETTINGS = {"pdf.fonttype": 42, "pdf.compression": 6, "svg.hashsalt": "conescope", "path.simplify": False}
 _CREATOR = "conescope"
 _MARKS_A_REPORT = 200
+_CIRCLE = Path.arc(0, 360, 4)
 _LARGE = 100.0  # a font size
-_MOST_PLACED_EXACTLY = 2000  # Agg stamps markers on whole pixels, which shows except in a crowd
+_MOST_PLACED_EXACTLY = 300  # Agg stamps markers on whole pixels, which shows except in a crowd
 
 
 def pdf(
@@ -74,7 +75,7 @@ def png(page: Page, dpi: float, attachment: str = "", progress: Progress | None 
     content, texts = io.BytesIO(), PngImagePlugin.PngInfo()
     if attachment:
         texts.add_text("Conescope", attachment)
-    image(page, dpi, progress).save(content, "png", dpi=(dpi, dpi), pnginfo=texts)
+    image(page, dpi, progress).save(content, "png", dpi=(dpi, dpi), pnginfo=texts, compress_level=4)
     return content.getvalue()
 
 
@@ -134,8 +135,7 @@ class _Sheet(Artist):
 
     def _dots(self, pen: GraphicsContextBase, dots: Dots) -> None:
         _ink(pen, dots.outline or dots.fill or (0, 0, 0, 0), dots.width)
-        circle = Path.unit_circle()
-        disc = Path(np.round(np.multiply(circle.vertices, dots.radius * self._scale), 3), circle.codes)
+        disc = Path(np.round(np.multiply(_CIRCLE.vertices, dots.radius * self._scale), 3), _CIRCLE.codes)
         in_pixels = isinstance(self._renderer, RendererAgg)
         if in_pixels and len(dots.centres) <= _MOST_PLACED_EXACTLY:
             for x, y in self._to_device.transform(dots.centres).tolist():

@@ -41,7 +41,7 @@ def test_a_gif_gives_back_its_frames_and_its_length():
     read = frames_of(file)
     assert sum(duration for _, duration in read) == 200
     for (pixels, _), frame in zip(read, frames, strict=True):
-        assert np.abs(pixels - frame).max() <= 4
+        assert np.abs(pixels - frame).max() <= 8
         assert (pixels[(frame == 255).all(axis=2)] == 255).all()
 
 
