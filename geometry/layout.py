@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 _RING_SIZE = 4  # components up to this size are simply drawn as rings
+_MOST_EDGES = 100_000
+_MOST_EDGES_EACH = 12
 _PIVOTS = 12
 _MOST_RELAXED = 400
 _RELAXATIONS = 80
@@ -21,6 +23,7 @@ def graph_layout(sources: Indices, targets: Indices, labels: Indices) -> Floats:
     """(n, 2) positions within the unit square about the origin, each component in a place of its own."""
     from scipy.sparse import csr_array
 
+    sources, targets = _thinned(sources, targets, len(labels))
     order = np.argsort(labels, kind="stable")
     place = np.argsort(order)
     sizes = np.bincount(labels)
@@ -37,6 +40,21 @@ def graph_layout(sources: Indices, targets: Indices, labels: Indices) -> Floats:
     ]
     positions -= (positions.min(axis=0) + positions.max(axis=0)) / 2
     return np.asarray(positions / (np.abs(positions).max() or 1.0))
+
+
+def _thinned(sources: Indices, targets: Indices, count: int) -> tuple[Indices, Indices]:
+    """Where edges are very many, a sample that has the same components."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    size = max(_MOST_EDGES, _MOST_EDGES_EACH * count)
+    if len(sources) <= 2 * size:
+        return sources, targets
+    sample = np.random.default_rng(0).integers(len(sources), size=size)
+    graph = coo_array((np.ones(size), (sources[sample], targets[sample])), shape=(count, count))
+    parts = connected_components(graph, directed=False)[1]
+    kept = np.concatenate([sample, np.flatnonzero(parts.take(sources) != parts.take(targets))])
+    return sources[kept], targets[kept]
 
 
 def _packed(radii: Floats) -> Floats:

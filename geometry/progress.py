@@ -8,3 +8,7 @@ Tick = Callable[[], object]
 
 def unwatched(_: float) -> None:
     """The Progress of work that nobody follows."""
+
+
+def idle() -> None:
+    """Its Tick."""

@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
-from .arrays import Floats, Indices, Mask, blocks, sorted_set
+from .arrays import Floats, Indices, Mask, blocks, lengths, sorted_set
 from .progress import Tick, unwatched
 
 # Boxes rule out few points in more dimensions than this.
@@ -16,6 +16,7 @@ MAX_LOCAL_RANK = 4
 _SLABS_PER_TREE = 600
 _FEW_POINTS = 2_000
 _FEW_PAIRS = 2**18
+_SLABS_IN_GROUP = 128
 _LEAF = 40
 _SPLITS_PER_LEVEL = 3
 _SLABS_AT_ONCE = 1024
@@ -49,14 +50,9 @@ class SlabSearch:
         dimension, count = self._coordinates.shape
         decisive = np.full(len(levels), np.inf) if decisive is None else decisive
         self._slabs_tried += len(levels)
-        search = self._scan
-        if (
-            dimension <= MAX_LOCAL_RANK
-            and count > _FEW_POINTS
-            and len(levels) * count > _FEW_PAIRS
-            and self._slabs_tried > _SLABS_PER_TREE
-        ):
-            search = self._descend
+        search = partial(_scan, self._coordinates)
+        if count > _FEW_POINTS and len(levels) * count > _FEW_PAIRS and self._slabs_tried > _SLABS_PER_TREE:
+            search = partial(self._descend if dimension <= MAX_LOCAL_RANK else self._scan_longest)
         found, total = [np.empty(0, dtype=np.intp)], 0
         for keys in search(normals, levels, ignored, decisive):
             found.append(keys)
@@ -65,20 +61,23 @@ class SlabSearch:
             tick()
         return np.divmod(np.concatenate(found), count)
 
-    def _scan(self, normals: Floats, levels: Floats, ignored: Indices, decisive: Floats) -> Iterator[Indices]:
-        count = self._coordinates.shape[1]
-        for block in blocks(len(levels), count // 2):
-            heights = normals[block] @ self._coordinates
-            np.abs(heights, out=heights)
-            rows = np.arange(len(heights))
-            heights[rows, ignored[:, block]] = 0
-            tops = heights[rows, heights.argmax(axis=1)]
-            (close,) = (tops >= levels[block]).nonzero()
-            if close.size:
-                floors = np.where(tops > decisive[block], tops, levels[block])
-                slabs, points = np.divmod(np.flatnonzero(heights[close] >= floors[close, None]), count)
-                close = (close.take(slabs) + block.start) * count + points
-            yield close
+    def _scan_longest(
+        self, normals: Floats, levels: Floats, ignored: Indices, decisive: Floats
+    ) -> Iterator[Indices]:
+        """Each group of slabs tries only the points that are long enough to leave one of them."""
+        count = len(self._lengths)
+        for start in range(0, len(levels), _SLABS_IN_GROUP):
+            group = slice(start, start + _SLABS_IN_GROUP)
+            reach = (1 + 1e-9) * (lengths(normals[group]) / levels[group]).max()
+            wanted = ~(self._lengths * reach < 1)
+            wanted[ignored[:, group]] = True
+            (long,) = wanted.nonzero()
+            places = long.searchsorted(ignored[:, group])
+            for keys in _scan(
+                self._coordinates.take(long, axis=1), normals[group], levels[group], places, decisive[group]
+            ):
+                slabs, points = np.divmod(keys, len(long))
+                yield (slabs + start) * count + long.take(points)
 
     def _descend(
         self, normals: Floats, levels: Floats, ignored: Indices, decisive: Floats
@@ -92,8 +91,31 @@ class SlabSearch:
             yield sorted_set(((slabs + start) * count + points)[heights >= floors.take(slabs)])
 
     @cached_property
+    def _lengths(self) -> Floats:
+        return lengths(self._coordinates.T)
+
+    @cached_property
     def _tree(self) -> "_BoxTree":
         return _BoxTree(self._coordinates)
+
+
+def _scan(
+    coordinates: Floats, normals: Floats, levels: Floats, ignored: Indices, decisive: Floats
+) -> Iterator[Indices]:
+    """Keys slab · n + point, from trying every pair."""
+    count = coordinates.shape[1]
+    for block in blocks(len(levels), count // 2):
+        heights = normals[block] @ coordinates
+        np.abs(heights, out=heights)
+        rows = np.arange(len(heights))
+        heights[rows, ignored[:, block]] = 0
+        tops = heights[rows, heights.argmax(axis=1)]
+        (close,) = (tops >= levels[block]).nonzero()
+        if close.size:
+            floors = np.where(tops > decisive[block], tops, levels[block])
+            slabs, points = np.divmod(np.flatnonzero(heights[close] >= floors[close, None]), count)
+            close = (close.take(slabs) + block.start) * count + points
+        yield close
 
 
 class _BoxTree:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from .arrays import Floats, Indices, blocks, dots
+from .progress import idle
 from .slabs import SlabSearch
 
 _JUST_UNDER_ONE = np.nextafter(1.0, 0.0)
@@ -52,7 +53,7 @@ def _raise_to_greatest(
     while live.size:
         before = rates[live]
         normals, levels = pivots[live] + before[:, None] * planes[live], np.maximum(before, 1e-300)
-        slabs, met = search.outside(normals, levels, exempt[:, live], lambda: None, levels)
+        slabs, met = search.outside(normals, levels, exempt[:, live], idle, levels)
         facets, met_points = live[slabs], points[met]
         found = _rates(dots(pivots[facets], met_points), dots(planes[facets], met_points))
         np.maximum.at(rates, facets, np.maximum(*found))

@@ -4,11 +4,22 @@ import numpy as np
 
 from ..geometry.arrays import Indices
 
+_DENSE = 40
 _MAX_CHANGED = 20
 
 
 def component_labels(count: int, first: Indices, second: Indices) -> Indices:
     """Labels for the undirected graph with edges (first, second), numbered in order of first appearance."""
+    if len(first) > _DENSE * (count + 1000):
+        # A sample of the edges joins nearly everything, and leaves the others with nothing to do.
+        step = len(first) // (4 * count) | 1
+        parts = component_labels(count, first[::step], second[::step])
+        small = parts.astype(np.int32)
+        (apart,) = (small.take(first) != small.take(second)).nonzero()
+        if len(apart) < len(first) / 2:
+            return component_labels(int(parts.max()) + 1, parts[first[apart]], parts[second[apart]]).take(
+                parts
+            )
     nodes = np.arange(count)
     roots = nodes.copy()
     while first.size:

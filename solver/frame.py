@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..geometry.arrays import Floats, Indices, unit
+from ..geometry.progress import Tick, idle
 from ..geometry.slabs import SlabSearch
 from .rounding import FLOAT64_LEVEL, Level, find_rounding
 from .span import blind_to, split_span
@@ -85,13 +86,13 @@ class Frame:
         return self.level, len(self.span), rank, self.precision, self.amplification
 
 
-def build_frame(points: Floats, tolerance: float | None) -> Frame:
+def build_frame(points: Floats, tolerance: float | None, tick: Tick = idle) -> Frame:
     """Find the rank and the unreachable points at the rounding level, and choose coordinates."""
     n, dimension = points.shape
     scale = math.ldexp(0.5, math.frexp(np.abs(points).max())[1])
     members = np.arange(n)
     scaled = points.T.copy()
-    rounding = find_rounding(scaled, tolerance)
+    rounding = find_rounding(scaled, tolerance, tick)
     scaled /= scale
     sizes = column_lengths(scaled)
     if sizes.min() * MAX_LENGTH_RATIO < 1:
@@ -101,6 +102,7 @@ def build_frame(points: Floats, tolerance: float | None) -> Frame:
             raise LimitExceeded(f"The points' lengths differ by more than {MAX_LENGTH_RATIO:g} times.")
     errors = rounding.errors(members, sizes, dimension, scale)
 
+    tick()
     spread = _even_spread(scaled / sizes, errors / sizes)
     spare_moves = None
     if spread is not None:
@@ -113,11 +115,13 @@ def build_frame(points: Floats, tolerance: float | None) -> Frame:
         if rounding.level.tolerance == FLOAT64_LEVEL:
             spare_moves = min(rounding.spare_moves, int(min(low - 1.1, (_EVEN * low - high) / (_EVEN + 1))))
     else:
-        span, reachable, axes = split_span(scaled.T, sizes, errors)
+        span, reachable, axes = split_span(scaled.T, sizes, errors, tick)
+        tick()
         outsiders = unit(scaled[:, ~reachable].T)
         members, scaled = members[reachable], scaled[:, reachable]
         sizes, errors = sizes[reachable], errors[reachable]
         _, spread, turn = np.linalg.svd((axes @ scaled / sizes).T, full_matrices=False)
+        tick()
         stretch = spread[:1] / spread
         transform = axes.T @ turn.T * stretch
         coordinates = transform.T @ scaled

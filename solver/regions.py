@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..geometry.arrays import Indices
+from ..geometry.arrays import Indices, dots
 from ..geometry.holes import Hole, Holes, find_holes
 from ..geometry.holes_cover import Cover
 from ..geometry.holes_loops import IrregularBoundaryError
@@ -20,6 +20,7 @@ from .cones import (
     working_tolerance,
 )
 from .free_region import FreeRegion, free_region
+from .rounding import FLOAT64_LEVEL
 from .solution import Solution
 
 __all__ = [
@@ -46,15 +47,19 @@ def residual_holes(s: Solution, previous: Holes | None = None, *, progress: Prog
     require_dimension(s, "Residual holes", 3)
     require_plain(s, "Residual holes belong to")
     n = len(s.points)
-    if s.rank < 3 or s.fails_assumption1.all():
-        cause = "The points lie in one plane through the origin" if s.rank < 3 else "Every cone is flat"
+    rows, tolerance = outline_rows(s), working_tolerance(s)
+    if s.rank < 3 or rows.sizes.max() < 2:
+        cause = (
+            "The points lie in one plane through the origin" if s.rank < 3 else "No cone is wider than a ray"
+        )
         raise AssumptionFails(
             f"{cause}, so Assumption 1 fails for all of them and there are no triangles to leave holes.",
             np.arange(n),
         )
-    rows, tolerance = outline_rows(s), working_tolerance(s)
+    # The planes tell the vertices, since a norm lacks the neighbours that were dropped as rounding.
+    heights = dots(s.duals, s.points) if s.tolerance > FLOAT64_LEVEL else s.l1_norms
     # A repeated vertex is its twin's one neighbour, at a cost of exactly 1.
-    outer = s.l1_norms > np.where(rows.sizes == 1, 1 - tolerance, 1 + LEAST_TOLERANCE)
+    outer = heights > np.where(rows.sizes == 1, 1 - tolerance, 1 + LEAST_TOLERANCE)
     try:
         return find_holes(Cover(s.points, rows, outer, tolerance), previous, progress or unwatched)
     except IrregularBoundaryError as error:
@@ -72,10 +77,11 @@ def _blame(s: Solution, rows: Rows, near: Indices) -> AssumptionFails:
             parallel,
         )
     if (flat := near[s.fails_assumption1[near]]).size:
+        outcome = "so the uncovered part of the sphere is not made of convex polygons"
+        if s.tolerance > FLOAT64_LEVEL:
+            outcome = "but only to within the points' rounding, which hides the shape of the holes"
         return AssumptionFails(
-            f"Assumption 1 fails for {point_names(flat, n)}: the cone there is flat, "
-            "so the uncovered part of the sphere is not made of convex polygons.",
-            flat,
+            f"Assumption 1 fails for {point_names(flat, n)}: the cone there is flat, {outcome}.", flat
         )
     near = np.union1d(near, rows.owners[np.isin(rows.values % n, near)])
     tied = near[s.fails_assumption2[near]]

@@ -67,10 +67,14 @@ def represent(
             pieces.append((rows, frame.members.take(supports.members), supports.coefficients))
             batches.record(supports.degrees)
 
+    tick()
     sources, ends = np.arange(n).repeat(degrees), degrees.cumsum()
     neighbours, coefficients = np.empty_like(sources), np.empty(len(sources))
-    kept = ~wanted.take(sources)
-    neighbours[kept], coefficients[kept] = known.neighbours[~stale], known.coefficients[~stale]
+    if not stale.all():
+        kept = (~wanted).repeat(degrees)
+        for new, old in ((neighbours, known.neighbours), (coefficients, known.coefficients)):
+            tick()
+            new[kept] = old[~stale]
     while pieces:
         tick()
         rows, members, values = pieces.pop()

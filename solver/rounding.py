@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..geometry.arrays import Floats, Indices
+from ..geometry.arrays import Floats, Indices, blocks
+from ..geometry.progress import Tick, idle
 
 # Relative to a point's length, with room for the few operations that computed the point.
 FLOAT64_LEVEL = 1e-13
@@ -48,31 +49,25 @@ class Rounding:
         return errors
 
 
-def find_rounding(coordinates: Floats, tolerance: float | None) -> Rounding:
+def find_rounding(coordinates: Floats, tolerance: float | None, tick: Tick = idle) -> Rounding:
     """The rounding that most of the (d, n) points show, so that editing a few does not change it."""
     if tolerance is not None:
         level = Level(max(float(tolerance), FLOAT64_LEVEL))
         return Rounding(level, spare_moves=coordinates.shape[1] if level.tolerance == FLOAT64_LEVEL else 0)
-    sizes = np.abs(coordinates)
-    present = sizes > _TINY
-    np.maximum(sizes, _TINY, out=sizes)
-    half = np.count_nonzero(np.logical_or.reduce(present)) // 2
-    exponents = (np.log10(sizes) + _OFFSET).astype(np.intp)
-    mantissas = np.rint(sizes * _TO_MANTISSA.take(exponents))
-    hundreds = mantissas / 100
-    short = hundreds == np.rint(hundreds)
-    # float32 leaves the last 29 bits of a float64 clear.
-    single = ~np.logical_or.reduce(sizes.view(np.int64) & (2**29 - 1) * present)
-    doubtful = np.count_nonzero(np.logical_and.reduce(short) | single)
+    parts = []
+    for block in blocks(*coordinates.T.shape):
+        tick()
+        parts.append(_Values(coordinates[:, block]))
+    half, doubtful = sum(part.nonzero for part in parts) // 2, sum(part.doubtful for part in parts)
     if doubtful < half // 2:
-        return Rounding(Level(FLOAT64_LEVEL), spare_moves=int(half - doubtful))
+        return Rounding(Level(FLOAT64_LEVEL), spare_moves=half - doubtful)
 
-    significant = np.full(sizes.shape, _FULL)
-    tens = np.gcd(mantissas[short].astype(np.int64), 10 ** (_FULL - 1))
-    significant[short] = _FULL + 1 - _POWERS.searchsorted(tens, side="right")
-    exponents -= _OFFSET
-    digits = (significant * present).max(axis=0)
-    decimals = ((significant - 1 - exponents) * present).max(axis=0)
+    counts = []
+    for part in parts:
+        tick()
+        counts.append(part.counted())
+    digits, decimals, leading = np.concatenate(counts, axis=1)
+    single = np.concatenate([part.single for part in parts])
     singles = np.count_nonzero(single & (digits >= 8))
     if singles > half:
         return Rounding(Level(FLOAT32_LEVEL, detected=True))
@@ -81,7 +76,6 @@ def find_rounding(coordinates: Floats, tolerance: float | None) -> Rounding:
     if spare >= 0:
         return Rounding(Level(FLOAT64_LEVEL), spare_moves=int(spare))
 
-    leading = exponents.max(axis=0)
     usual_digits, usual_decimals = _median(digits[printed]), _median((digits - 1 - leading)[printed])
     # Files are printed to fixed decimals or to fixed significant digits. Each point's last place is the
     # coarser of the two, unless its own digits rule one out.
@@ -90,6 +84,32 @@ def find_rounding(coordinates: Floats, tolerance: float | None) -> Rounding:
     places = np.where(fits, np.maximum(places, -usual_decimals), places)
     level = Level(float(f"1e{1 - usual_digits}"), True, usual_digits, usual_decimals)
     return Rounding(level, 10.0**places)
+
+
+class _Values:
+    """The decimal forms of some (d, m) points."""
+
+    def __init__(self, coordinates: Floats) -> None:
+        sizes = np.abs(coordinates)
+        self._present = sizes > _TINY
+        np.maximum(sizes, _TINY, out=sizes)
+        self._exponents = (np.log10(sizes) + _OFFSET).astype(np.intp)
+        self._mantissas = np.rint(sizes * _TO_MANTISSA.take(self._exponents))
+        hundreds = self._mantissas / 100
+        self._short = hundreds == np.rint(hundreds)
+        # float32 leaves the last 29 bits of a float64 clear.
+        self.single = ~np.logical_or.reduce(sizes.view(np.int64) & (2**29 - 1) * self._present)
+        self.nonzero = int(np.count_nonzero(np.logical_or.reduce(self._present)))
+        self.doubtful = int(np.count_nonzero(np.logical_and.reduce(self._short) | self.single))
+
+    def counted(self) -> Indices:
+        """(3, m): each point's most significant digits, most decimals, and greatest exponent."""
+        significant, exponents = np.full(self._short.shape, _FULL), self._exponents - _OFFSET
+        tens = np.gcd(self._mantissas[self._short].astype(np.int64), 10 ** (_FULL - 1))
+        significant[self._short] = _FULL + 1 - _POWERS.searchsorted(tens, side="right")
+        decimals = (significant - 1 - exponents) * self._present
+        counts: Indices = np.array([significant * self._present, decimals, exponents]).max(axis=1)
+        return counts
 
 
 def _median(values: Indices) -> int:

@@ -12,7 +12,7 @@ from .bases import Bases, apply
 from .candidates import LENDERS_EACH, Borrowed, Pools, Shared, nearest_columns
 from .certify import Verdict, judge
 from .dual_simplex import ascend
-from .frame import Frame
+from .frame import Frame, column_lengths
 from .primal_simplex import descend
 
 # With fewer targets, or fewer pairs of a target and a member, trying every pair is quicker than choosing.
@@ -40,7 +40,7 @@ class Search:
         self._rank, self._count = len(frame.signed), len(frame.members)
         self._shortlist = np.empty(0, dtype=np.intp)
         self._seeds_added = self._shortlist_works = False
-        self._rough_works = True
+        self._rough_works, self._least_length = True, 0.0
         self._latest = np.full((self._rank, self._count), -1)  # each target's best columns so far
         self._lenders = np.empty(0, dtype=np.intp)
 
@@ -54,13 +54,25 @@ class Search:
             if close or self._count > _MANY_MEMBERS or len(targets) * self._count > _MANY_PAIRS:
                 yield from self._borrowing(targets)
                 return
-        elif len(targets) * self._count > 2000 and self._rough_works:
-            tried = len(targets)
-            targets = yield from self._try(targets, Shared(frame, tick, rough=True))
-            self._rough_works = len(targets) <= tried / 2 + _FEW_TARGETS
+        elif len(targets) * self._count > 2000:
+            targets = yield from self._roughly(targets)
         if targets.size:
             targets = yield from self._try(targets, Shared(frame, tick))
         yield from self._descend(targets)
+
+    def _roughly(self, targets: Indices) -> _Stage:
+        """In float32, and first among the members that are long enough to reach the planes found so far."""
+        frame = self._frame
+        (long,) = (frame.sizes[: self._count] > self._least_length).nonzero()
+        if 2 * self._rank < len(long) < 0.7 * self._count:
+            targets = yield from self._try(targets, Shared(frame, self._tick, long, rough=True))
+        if self._rough_works and targets.size:
+            verdict = self._judged(targets, Shared(frame, self._tick, rough=True))
+            self._rough_works = len(targets) < _TRIAL or bool(verdict.optimal.sum() > len(targets) / 4)
+            if not self._least_length and verdict.optimal.any():
+                self._least_length = 0.9 / column_lengths(verdict.duals[:, verdict.optimal]).max()
+            targets = yield from _accept(verdict, targets)
+        return targets
 
     def _are_many(self, targets: Indices) -> bool:
         return len(targets) > _FEW_TARGETS and len(targets) * self._count > _FEW_PAIRS

@@ -16,6 +16,7 @@ _MAX_DIMENSION = 12
 _MAX_SCENE = 400
 _MAX_TARGETS = 200
 _MAX_PAIRS = 1_500_000
+_SECOND_TRY_PAIRS = 12_000
 
 
 @dataclass(frozen=True)
@@ -72,10 +73,13 @@ def quick_move(
     ahead = np.abs(points[moved] @ coordinates)
     np.maximum(closeness, ahead / ahead[ahead.argmax()], out=closeness)
     closeness[targets] = -1
-    width = min(n - len(targets), 8 * 2**dimension)
-    local = np.concatenate([targets, (-closeness).argpartition(width)[:width]])
-    optima = clear_optima(coordinates, local, len(targets), leeway.reach)
-    if optima is None or not optima.proved.all():
+    for most in (8 * 2**dimension, _SECOND_TRY_PAIRS // len(targets)):
+        width = min(n - len(targets), most)
+        local = np.concatenate([targets, (-closeness).argpartition(width)[:width]])
+        optima = clear_optima(coordinates, local, len(targets), leeway.reach)
+        if optima is not None and optima.proved.all():
+            break
+    else:
         return None
 
     old = rows.neighbours.reshape(n, dimension)

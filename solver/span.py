@@ -3,16 +3,19 @@
 import numpy as np
 
 from ..geometry.arrays import Floats, Mask, dots, lengths
+from ..geometry.progress import Tick
 
 
-def split_span(points: Floats, sizes: Floats, errors: Floats) -> tuple[Floats, Mask, Floats]:
+def split_span(points: Floats, sizes: Floats, errors: Floats, tick: Tick) -> tuple[Floats, Mask, Floats]:
     """Orthonormal rows that span the points, which points are reachable, and rows that span those."""
     # In these units rounding has moved no row by more than 1.
     weighted, sizes = points / errors[:, None], sizes / errors
+    tick()
     span, reachable = _span_and_reachable(weighted, sizes)
     axes, inside = span, reachable
     # In exact arithmetic one pass is enough. At the rounding level, a removal can strand another point.
     while not inside.all():
+        tick()
         turn, inside = _span_and_reachable(weighted[reachable] @ axes.T, sizes[reachable])
         axes = turn @ axes
         reachable = reachable.copy()

@@ -103,6 +103,24 @@ def test_symmetric_shapes(points, count, rotation):
     assert_right(s, holes)
 
 
+@pytest.mark.parametrize("seed", range(8))
+def test_arcs_that_are_flat_only_to_within_rounding_still_divide_holes(seed):
+    s = solve((grid(1)[14:] @ Rotation.random(random_state=seed).as_matrix()).round(6))
+    holes = [hole for hole in residual_holes(s) if hole.area > 1e-9]
+    np.testing.assert_array_equal(sum(depths(hole, SAMPLES) > 0 for hole in holes), ~covered(s, SAMPLES))
+    for i in np.flatnonzero(s.fails_assumption1):
+        on_arc = unit(np.random.default_rng(0).dirichlet(np.ones(s.degrees[i]), 20) @ generators(s, i))
+        assert all(depths(hole, on_arc).max() < 1e-4 for hole in holes)
+
+
+def test_flat_cones_alone_can_bound_holes():
+    s = solve(unit(np.array([[0.0, 1, -1], [1, -1, 1], [1, -1, -1], [1, 0, -1], [0, 0, 1], [0, 1, 0]])))
+    holes = residual_holes(s)
+    assert s.fails_assumption1.all()
+    assert holes.areas.sum() == pytest.approx(4 * np.pi)
+    assert_right(s, holes)
+
+
 def test_harmless_degeneracies_leave_the_holes_alone():
     points = random_points("unit", 20, seed=1)
     expected = np.sort(residual_holes(solve(points)).areas)
@@ -127,7 +145,7 @@ def test_a_repeated_vertex_gives_right_holes_or_is_named():
 
 @pytest.mark.parametrize(
     ("points", "cause"),
-    [([[1, 0, 0], [0, 1, 0], [1, 2, 0]], "one plane"), (np.eye(3), "Every cone is flat")],
+    [([[1, 0, 0], [0, 1, 0], [1, 2, 0]], "one plane"), (np.eye(3), "wider than a ray")],
 )
 def test_points_without_triangles_are_refused(points, cause):
     with pytest.raises(AssumptionFails, match=cause):
