@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from ...geometry.arrays import Floats, dots, missing_from
+from ...geometry.arrays import Floats, Indices, dots, missing_from
 from .lens import Box, Lens
 from .page import overhang
 from .primitives import Item, Picture, Segments, Surface
@@ -64,7 +64,17 @@ def _differences(first: Item | None, second: Item | None) -> list[Item]:
     old, new = _fingerprints(first), _fingerprints(second)
     if len(old) == len(new) and len(changed := np.flatnonzero(old != new)) < _SMALL:
         return [first.take(changed), second.take(changed)] if len(changed) else []
-    return [first.take(missing_from(old, new)), second.take(missing_from(new, old))]
+    gone, come = _unmatched(old, new), _unmatched(new, old)
+    old, new = old[gone], new[come]
+    return [first.take(gone[missing_from(old, new)]), second.take(come[missing_from(new, old)])]
+
+
+def _unmatched(prints: _Prints, others: _Prints) -> Indices:
+    """All that `others` lacks, and the few more that a hash table loses; far quicker than sorting both."""
+    bits = len(others).bit_length() + 1
+    shift, table = np.uint64(64 - bits), np.zeros(1 << bits, np.uint64)
+    table[(others >> shift).view(np.int64)] = others
+    return np.flatnonzero((table.take((prints >> shift).view(np.int64)) != prints) | (prints == 0))
 
 
 def _bounds(item: Item, picture: Picture, lens: Lens) -> Floats:

@@ -39,6 +39,9 @@ class Emphasis:
             return
         self._count = len(after.points)
         old, new = _keys(before), _keys(after)
+        if len(old) == len(new):
+            differing = np.flatnonzero(old != new)
+            old, new = old[differing], new[differing]
         gained, lost = new[missing_from(new, old)], old[missing_from(old, new)]
         if len(gained) + len(lost) > _MOST_MARKED:
             self._changes.clear()
