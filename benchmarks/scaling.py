@@ -6,8 +6,10 @@ Edits and regions are those of the point that the most others use, which is the 
 """
 
 import os
+import shutil
 import subprocess
 import sys
+import sysconfig
 import tempfile
 import time
 import tracemalloc
@@ -143,11 +145,10 @@ def dimensions():
 
 def _command_time(*words):
     before = sum(os.times()[2:4])
-    command = [sys.executable, "-m", "conescope", *words]
-    status = subprocess.run(
-        command, capture_output=True, env=os.environ | {"OMP_NUM_THREADS": "1"}
-    ).returncode
-    return milliseconds(sum(os.times()[2:4]) - before) + " (refused)" * bool(status)
+    command = [shutil.which("conescope", path=sysconfig.get_path("scripts")), *words]
+    done = subprocess.run(command, capture_output=True, text=True, env=os.environ | {"OMP_NUM_THREADS": "1"})
+    assert not done.returncode or "past the limit" in done.stderr, done.stderr
+    return milliseconds(sum(os.times()[2:4]) - before) + " (refused)" * bool(done.returncode)
 
 
 def commands():

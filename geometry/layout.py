@@ -73,10 +73,15 @@ def _packed(radii: Floats) -> Floats:
 
 def _connected_layout(graph: "csr_array[np.float64]") -> Floats:
     """Pivot scaling (Brandes and Pich), then stress majorisation if the graph is small; in the unit disc."""
-    from scipy.sparse.csgraph import dijkstra
+    from scipy.sparse.csgraph import breadth_first_order, dijkstra
 
     count = graph.shape[0]
     both_ways = (graph + graph.T).tocsr()
+    order = np.arange(count)
+    if count > _MOST_RELAXED:
+        # In this order linked nodes lie close together in memory.
+        order[:] = breadth_first_order(both_ways, 0, return_predecessors=False)
+        both_ways = both_ways[order][:, order]
     rows: list[Floats] = []
     nearest = np.full(count, np.inf)
     for _ in range(min(_PIVOTS, count)):
@@ -95,7 +100,8 @@ def _connected_layout(graph: "csr_array[np.float64]") -> Floats:
     if count <= _MOST_RELAXED:
         positions = _relaxed(positions, dijkstra(both_ways, unweighted=True))
     positions -= (positions.min(axis=0) + positions.max(axis=0)) / 2
-    scaled: Floats = positions / lengths(positions).max()
+    scaled: Floats = np.empty_like(positions)
+    scaled[order] = positions / lengths(positions).max()
     return scaled
 
 

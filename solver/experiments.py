@@ -20,6 +20,7 @@ from numpy.typing import ArrayLike
 
 from ..geometry.arrays import Floats, Indices, unit
 from ..geometry.counterexample import MAX_DELTA, check_size, counterexample, real_number, whole_number
+from ..geometry.progress import Progress
 from .solution import solve
 from .validation import MAX_COORDINATES, MAX_POINTS, LimitExceeded, as_points
 
@@ -40,7 +41,6 @@ _POINTS_PER_JOB = 2_000
 _JOBS_QUEUED = 512
 _SECONDS_BETWEEN_REPORTS = 0.05
 
-_Progress = Callable[[float], object]
 _PointsAt = Callable[[int, int], Floats]
 
 
@@ -102,7 +102,7 @@ def phase_diagram(
     d: int = 4,
     *,
     executor: Executor | None = None,
-    progress: _Progress | None = None,
+    progress: Progress | None = None,
 ) -> PhaseDiagram:
     """How many components the counterexample has for each m and δ."""
     listed = _listed("m", ms)
@@ -120,7 +120,7 @@ def robustness(
     seed: int = DEFAULT_SEED,
     *,
     executor: Executor | None = None,
-    progress: _Progress | None = None,
+    progress: Progress | None = None,
 ) -> Robustness:
     """Components after adding Gaussian noise to every coordinate; `jitters` are its standard deviations."""
     checked = as_points(points)
@@ -136,7 +136,7 @@ def random_robustness(
     seed: int = DEFAULT_SEED,
     *,
     executor: Executor | None = None,
-    progress: _Progress | None = None,
+    progress: Progress | None = None,
 ) -> Robustness:
     """As `robustness`, but each trial starts from n fresh random unit vectors in d dimensions."""
     return _run_trials(None, check_random_size(n, d), jitters, trials, seed, executor, progress)
@@ -162,7 +162,7 @@ def _run_trials(
     trials: int,
     seed: int,
     executor: Executor | None,
-    progress: _Progress | None,
+    progress: Progress | None,
 ) -> Robustness:
     levels, trials, seed = check_trials(jitters, trials, seed)
     source = _Trials(points, shape, levels, seed)
@@ -190,13 +190,13 @@ def _rings(ms: Indices, deltas: Floats, d: int, row: int, column: int) -> Floats
 
 
 def _count_components(
-    points_at: _PointsAt, row: int, columns: range, progress: _Progress | None = None
+    points_at: _PointsAt, row: int, columns: range, progress: Progress | None = None
 ) -> list[int]:
     return [solve(points_at(row, column), progress=progress).n_components for column in columns]
 
 
 def _measure(
-    points_at: _PointsAt, sizes: list[int], width: int, executor: Executor | None, progress: _Progress | None
+    points_at: _PointsAt, sizes: list[int], width: int, executor: Executor | None, progress: Progress | None
 ) -> Indices:
     """Components over a grid, `width` cells across, whose point sets in row k have sizes[k] points."""
     check_solves(len(sizes) * width)

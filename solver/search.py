@@ -111,7 +111,7 @@ class Search:
         """Solve ever finer samples, each from the bases of the nearest targets in the samples before."""
         while targets.size:
             part = hard = targets[:: 1 + len(targets) // max(_TRIAL // 2, 5 * len(self._lenders))]
-            if len(self._lenders) >= LENDERS_EACH:
+            if len(self._lenders) >= LENDERS_EACH and len(part) > _TRIAL / 8:
                 hard = yield from self._try(part, Borrowed(self._frame, self._lenders, self._latest))
             yield from self._descend(hard)
             self._lenders, targets = np.concatenate([self._lenders, part]), _without(targets, part)
