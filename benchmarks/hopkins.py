@@ -11,12 +11,11 @@ import sys
 from functools import partial
 from pathlib import Path
 
+import conescope
 import numpy as np
 from common import against, one_thread, print_table, seconds
-from ssc_admm import read_sequence, ssc_admm
-
-import conescope
 from conescope.solver.clustering.diagnostics import error_percent
+from ssc_admm import read_sequence, ssc_admm
 
 METHODS = {"conescope": lambda points, count: conescope.cluster(points, count).labels, "SSC-ADMM": ssc_admm}
 

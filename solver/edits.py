@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from ..geometry.arrays import Floats, Indices, Mask
-from .bases import blocks
+from ..geometry.arrays import Floats, Indices, Mask, blocks
 from .certify import MAX_BAND, MAX_LEVERAGE
 from .frame import Frame
 from .representations import Representations

@@ -9,20 +9,19 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..geometry.arrays import Floats, Indices, Mask, dots, lengths, unit
-from .bases import Tick
-from .lasso_path import Dual, Optima, row_blocks
+from ..geometry.arrays import Floats, Indices, dots, lengths, unit
+from ..geometry.progress import Tick
+from .lasso_path import Batch, Dual, Optima, joined, row_blocks, widened
 
 _MARGIN = 1e-8
 _LEAST_RESIDUAL = 1e-6
 _BATCH_VALUES = 2**17
-_MORE_SLOTS = 2
 # With more columns than this, one pass over them all finds a pool of candidates for the next several steps.
 _MANY_COLUMNS = 1000
 _POOL = 48
 
 
-class _Descent:
+class _Descent(Batch):
     """A batch of targets. Slots with the sign 0 are empty, and have a row of the identity in `grams`."""
 
     def __init__(self, dual: Dual, targets: Indices, floors: Floats) -> None:
@@ -57,17 +56,11 @@ class _Descent:
         self.nearness[which] = _nearness(dots(pooled, pooled), (pooled @ goals[..., None])[..., 0])
         return pools
 
-    def keep(self, which: Mask) -> None:
-        for name, array in vars(self).items():
-            setattr(self, name, array[which])
-
     def add(self, which: Indices, members: Indices, signs: Floats, columns: Floats) -> None:
         if self.signs[which].all(axis=1).any():
             count, width = self.signs.shape
-            for name in ("members", "signs", "weights"):
-                array = getattr(self, name)
-                setattr(self, name, np.hstack([array, np.zeros((count, _MORE_SLOTS), array.dtype)]))
-            grams = np.tile(np.eye(width + _MORE_SLOTS), (count, 1, 1))
+            self.members, self.signs = widened(self.members), widened(self.signs)
+            self.weights, grams = widened(self.weights), np.tile(np.eye(self.signs.shape[1]), (count, 1, 1))
             grams[:, :width, :width], self.grams = self.grams, grams
         slots, entering = (self.signs[which] == 0).argmax(axis=1), columns[members] * signs[:, None]
         self.members[which, slots], self.signs[which, slots] = members, signs
@@ -150,8 +143,7 @@ def _step(dual: Dual, state: _Descent, tick: Tick) -> Optima:
     violated = np.abs(heights) > 1 + _MARGIN
     going[ready] = violated
     state.add(ready[violated], entering[violated], np.sign(heights[violated]), dual.columns)
-    if not going.all():
-        state.keep(going)
+    state.keep(going)
 
     clear = np.abs(heights) < 1 - _MARGIN
     return Optima(targets[clear], duals[clear], members[clear], coefficients[clear])
@@ -159,13 +151,7 @@ def _step(dual: Dual, state: _Descent, tick: Tick) -> Optima:
 
 def _proved(dual: Dual, pieces: list[Optima]) -> Optima:
     """Those whose dual lies on the ball and touches just their columns, none of which has a faint weight."""
-    width = pieces[-1].members.shape[1]
-    targets, duals = (np.concatenate([piece[part] for piece in pieces]) for part in (0, 1))
-    members, coefficients = np.zeros((len(targets), width), dtype=np.intp), np.zeros((len(targets), width))
-    first = 0
-    for piece in pieces:
-        place = slice(first, first := first + len(piece.targets)), slice(piece.members.shape[1])
-        members[place], coefficients[place] = piece.members, piece.coefficients
+    targets, duals, members, coefficients = joined(pieces)
     heights = (dual.columns.take(members, axis=0) @ duals[..., None])[..., 0]
     sizes, bound = np.abs(coefficients), duals[:, : duals.shape[1] - dual.affine] / dual.radius
     doubtful = (np.abs(heights - np.sign(coefficients)) > _MARGIN) | (sizes < _MARGIN * sizes.max(1)[:, None])
@@ -176,7 +162,7 @@ def _proved(dual: Dual, pieces: list[Optima]) -> Optima:
 def _most_violated(
     dual: Dual, state: _Descent, ready: Indices, duals: Floats, tick: Tick
 ) -> tuple[Indices, Floats]:
-    """For each dual, a column outside its set that comes near to violating it, if any does, and its height."""
+    """For each dual, a column outside its set that violates it or nearly so, if any does, and its height."""
     targets = state.targets[ready, None]
     own = np.hstack([targets, np.where(state.signs[ready] == 0, targets, state.members[ready])])
     entering, lacking = np.zeros(len(ready), dtype=np.intp), np.arange(len(ready))

@@ -9,17 +9,19 @@ multipliers over κ are the coefficients and z is their certificate.
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..geometry.arrays import Floats, Indices, Mask, dots
-from .bases import Tick
+from ..geometry.progress import Tick
 
 _MARGIN = 1e-14
 _BATCH_VALUES = 2**21
 _BLOCK_VALUES = 2**15
 _MORE_SLOTS = 4
+_Array = TypeVar("_Array", bound=NDArray[Any])
 TOO_DEGENERATE = "The points are too close to degenerate, or too unequal in length, for float64."
 
 
@@ -30,6 +32,7 @@ class Dual:
     columns: Floats  # (n, d)
     radius: float
     affine: bool  # the last coordinate is the constant one, which the radius does not bind
+    units: int = 0  # how many of the last columns are multiples of the unit vectors, and stand for outliers
 
     @cached_property
     def transposed(self) -> Floats:
@@ -51,7 +54,28 @@ class Optima(NamedTuple):
     coefficients: Floats  # (m, k)
 
 
-class _ActiveSets:
+def joined(pieces: list[Optima]) -> Optima:
+    width = max(piece.members.shape[1] for piece in pieces)
+    even = [(*piece[:2], *(widened(part, width - part.shape[1]) for part in piece[2:])) for piece in pieces]
+    return Optima(*map(np.concatenate, zip(*even, strict=True)))
+
+
+class Batch:
+    """Arrays with one row for each target that is still being solved."""
+
+    def keep(self, which: Mask) -> None:
+        if not which.all():
+            for name, array in vars(self).items():
+                setattr(self, name, array[which])
+
+
+def widened(array: _Array, extra: int = 2) -> _Array:
+    """With empty slots added along the second axis."""
+    empty = np.zeros((len(array), extra, *array.shape[2:]), array.dtype)
+    return cast("_Array", np.concatenate([array, empty], axis=1))
+
+
+class _ActiveSets(Batch):
     """Each target's active columns A, as orthonormal rows `axes` of their span, with axes = weights.T @ A."""
 
     def __init__(self, dual: Dual, targets: Indices, starts: Floats, errors: Floats) -> None:
@@ -67,16 +91,11 @@ class _ActiveSets:
         self.weights = np.zeros((count, 0, 0))
         self._widen()
 
-    def keep(self, which: Mask) -> None:
-        for name, array in vars(self).items():
-            setattr(self, name, array[which])
-
     def _widen(self) -> None:
         count, slots, dimension = self.axes.shape
         extra = max(1, min(max(_MORE_SLOTS, slots // 4), dimension - slots))
-        self.members = np.concatenate([self.members, np.zeros((count, extra), dtype=np.intp)], axis=1)
-        self.signs = np.concatenate([self.signs, np.zeros((count, extra))], axis=1)
-        self.axes = np.concatenate([self.axes, np.zeros((count, extra, dimension))], axis=1)
+        self.members, self.signs = widened(self.members, extra), widened(self.signs, extra)
+        self.axes = widened(self.axes, extra)
         weights = np.zeros((count, slots + extra, slots + extra))
         weights[:, :slots, :slots] = self.weights
         self.weights = weights
@@ -179,9 +198,7 @@ def _advance(dual: Dual, sets: _ActiveSets, tick: Tick) -> tuple[Mask, Floats]:
     if (adding := (events == 2).nonzero()[0]).size:
         sets.add(adding, members[adding], signs[adding], dual.columns)
     sets.kappas[fitted & ~needless] = np.inf
-    widened = np.zeros(sets.signs.shape)
-    widened[:, : multipliers.shape[1]] = multipliers
-    return (events <= 0) & ~needless, widened
+    return (events <= 0) & ~needless, widened(multipliers, sets.signs.shape[1] - multipliers.shape[1])
 
 
 def _piece(dual: Dual, sets: _ActiveSets) -> tuple[Floats, Floats, Floats, Floats, Floats]:

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..geometry.arrays import Floats, Indices, dots, lengths
-from .bases import Tick
+from ..geometry.progress import Tick
 from .lasso_path import Batch, Dual, Optima, row_blocks, widened
 
 _MARGIN = 1e-9

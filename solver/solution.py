@@ -1,7 +1,7 @@
 """The SSC graph of a set of points, and edits to it."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from numbers import Real
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -9,11 +9,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..geometry.arrays import Floats, Indices, Mask, lengths
+from ..geometry.progress import Progress, unwatched
 from .components import component_labels
 from .edits import dependent, disturbed, extended, restricted
 from .form import Form
 from .frame import Frame, build_frame
-from .representations import Progress, Representations, represent
+from .representations import Representations, represent
 from .short_cuts import Leeway, find_leeway, head_start, quick_move
 from .validation import as_array, as_points
 from .variants import Setting, build_setting, disturbed_in, find_residuals, represent_in
@@ -45,9 +46,10 @@ def solve(
     checked, form = as_points(points), Form(noise, outliers, affine)
     if tolerance is not None and not (isinstance(tolerance, Real) and 0 <= tolerance <= _MAX_TOLERANCE):
         raise ValueError(f"The tolerance must be a number from 0 to {_MAX_TOLERANCE}, not {tolerance!r}.")
+    tick = partial(progress or unwatched, 0.0)
     if not form.is_plain:
-        return _solved_in(build_setting(checked, form, tolerance), tolerance, None, progress)
-    return _solved(checked, tolerance, build_frame(checked, tolerance), None, progress)
+        return _solved_in(build_setting(checked, form, tolerance, tick), tolerance, None, progress)
+    return _solved(checked, tolerance, build_frame(checked, tolerance, tick), None, progress)
 
 
 def _solved(
@@ -261,12 +263,13 @@ class Solution:
         self, points: Floats, rows: Representations, stale: Mask, changes: Floats, progress: Progress | None
     ) -> "Solution":
         """Solve `points`, keeping the `rows` that are neither `stale` nor near the positions in `changes`."""
+        tick = partial(progress or unwatched, 0.0)
         if not self.form.is_plain:
-            setting = build_setting(points, self.form, self._requested_tolerance)
+            setting = build_setting(points, self.form, self._requested_tolerance, tick)
             comparable = self._settings is not None and self._settings == setting.key
             resume = (rows, stale | disturbed_in(setting, rows, changes)) if comparable else None
             return _solved_in(setting, self._requested_tolerance, resume, progress)
-        frame = build_frame(points, self._requested_tolerance)
+        frame = build_frame(points, self._requested_tolerance, tick)
         comparable = self._settings is not None and self._settings == frame.settings
         resume = (rows, stale | disturbed(rows, changes, frame)) if comparable else None
         return _solved(points, self._requested_tolerance, frame, resume, progress)

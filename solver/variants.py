@@ -1,7 +1,7 @@
 """Representations under the noise, outlier and affine forms.
 
 Where several optima tie, costs that differ from 1 in the seventh digit or later pick one. They depend on each
-point's position alone, so neither the order of the points nor the edits that led to them matter. Under the
+point's position alone, so the order of the points and the edits that led to them seldom matter. Under the
 affine constraint, where every inner point ties, they pick the Delaunay simplex around it.
 """
 
@@ -11,21 +11,27 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..geometry.arrays import Floats, Indices, Mask, dots, lengths
-from .bases import Tick, blocks
+from ..geometry.arrays import Floats, Indices, Mask, blocks, dots, lengths
+from ..geometry.progress import Progress, Tick, idle
+from ..geometry.slabs import MAX_LOCAL_RANK
+from . import lasso_descent, outlier_descent
 from .form import Form
 from .frame import build_frame
-from .lasso_descent import descend
 from .lasso_path import Dual, Optima, follow_paths
-from .representations import Progress, Representations
+from .representations import Representations
 from .rounding import FLOAT64_LEVEL, Level, find_rounding
+from .validation import LimitExceeded
+from .working_sets import solve_patches
 
 _CURVATURE = 1e-7
 _JITTER = 1e-11
 # Times the size of the data. Beyond these, float64 cannot tell one λ from the next.
 _WEIGHT_RANGE = 1e-100, 1e12
-# In fewer dimensions nearly every residual vanishes, and descent would only hand it on.
-_LEAST_FOR_DESCENT = 7
+# In fewer dimensions most residuals vanish, and descent would only hand them on.
+_LEAST_FOR_NOISE_DESCENT = 7
+_LEAST_FOR_OUTLIER_DESCENT = 64
+_MANY_TARGETS = 12_000
+MAX_OUTLIER_DIMENSION = 4096
 
 
 @dataclass(frozen=True)
@@ -75,14 +81,18 @@ class Setting:
         return self.chart, rank
 
 
-def build_setting(points: Floats, form: Form, tolerance: float | None) -> Setting:
+def build_setting(points: Floats, form: Form, tolerance: float | None, tick: Tick = idle) -> Setting:
     n, dimension = points.shape
-    frame = build_frame(points, tolerance)
+    if form.outliers and dimension > MAX_OUTLIER_DIMENSION:
+        raise LimitExceeded(
+            f"{dimension:,} dimensions are past the outlier form's limit of {MAX_OUTLIER_DIMENSION:,}."
+        )
+    frame = build_frame(points, tolerance, tick)
     middle = np.median(points, axis=0) * form.affine
     scale = math.ldexp(1.0, math.frexp(lengths(points - middle).max())[1])
     grain = scale / 2 ** math.ceil(1 + math.log2(dimension) / 2)
     chart = Chart(form, tuple((np.round(middle / grain) * grain).tolist()), scale, frame.level)
-    errors = find_rounding(points.T, tolerance).errors(
+    errors = find_rounding(points.T, tolerance, tick).errors(
         np.arange(n), lengths(points) / scale, dimension, scale
     )
     errors = np.maximum(errors, FLOAT64_LEVEL * form.affine)
@@ -99,7 +109,7 @@ def _affine_span(centred: Floats, errors: Floats) -> tuple[Indices, Floats]:
     lifted = np.column_stack([centred, np.full(len(centred), np.median(lengths(centred)) or 1.0)])
     frame = build_frame(lifted, min(float((errors / lengths(lifted)).max()), 0.1))
     if not frame.members.size:
-        return frame.members, np.eye(centred.shape[1])
+        return frame.members, centred[:0]
     centred, trust = centred[frame.members], 1 / errors[frame.members]
     spread = (centred - np.average(centred, axis=0, weights=trust**2)) * trust[:, None]
     return frame.members, np.linalg.svd(spread, full_matrices=False)[2][: len(frame.signed) - 1]
@@ -166,11 +176,18 @@ def represent_in(
 
 
 def _optima(dual: Dual, targets: Indices, starts: Floats, errors: Floats, tick: Tick) -> Iterator[Optima]:
-    left = np.ones(len(dual.columns), dtype=np.bool_)
-    if dual.radius < math.inf and dual.columns.shape[1] >= _LEAST_FOR_DESCENT:
-        for optima in descend(dual, targets, errors[targets], tick):
-            left[optima.targets] = False
-            yield optima
+    """Each target's optimum: by a shorter route that suits the problem and proves it, or else by the path."""
+    rank, left = dual.columns.shape[1] - dual.affine, np.ones(len(dual.columns), dtype=np.bool_)
+    quick: Iterator[Optima] = iter(())
+    if rank <= MAX_LOCAL_RANK and len(targets) >= _MANY_TARGETS:
+        quick = solve_patches(dual, targets, starts, errors, tick)
+    elif rank >= _LEAST_FOR_NOISE_DESCENT and dual.radius < math.inf:
+        quick = lasso_descent.descend(dual, targets, errors[targets], tick)
+    elif dual.units >= _LEAST_FOR_OUTLIER_DESCENT:
+        quick = outlier_descent.descend(dual, targets, errors[targets], tick)
+    for optima in quick:
+        left[optima.targets] = False
+        yield optima
     targets = targets[left[targets]]
     yield from follow_paths(dual, targets, starts[targets], errors[targets], tick)
 
@@ -187,7 +204,7 @@ def _pose(chart: Chart, coordinates: Floats, costs: Floats) -> tuple[Dual, Float
     if form.outliers:
         shrink, radius = min(chart.weight, 1.0), math.inf
         columns = np.vstack([columns, np.eye(rank, columns.shape[1]) / chart.weight]) * shrink
-    return Dual(columns, radius, form.affine), starts / shrink, shrink
+    return Dual(columns, radius, form.affine, len(columns) - len(costs)), starts / shrink, shrink
 
 
 def find_residuals(points: Floats, rows: Representations) -> Floats:

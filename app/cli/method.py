@@ -11,8 +11,8 @@ from typing import Any
 import msgspec
 
 from ...geometry.arrays import Indices
+from ...geometry.progress import Progress
 from ...solver.form import Form
-from ...solver.representations import Progress
 from ...solver.solution import Solution
 from ..export.data import DATA_FORMATS, TABLES, check_data_path, write_data
 from ..scene.atomic import write_atomically

@@ -24,6 +24,7 @@ _DIMENSIONS_FOR_OUTLIERS = range(8, 129)
 _MOST_RANK_TO_PROBE = 32
 # Rounding alone lets noisy points do with a few neighbours less than the rank, but not with this share.
 _THIN = 0.75
+_FEW_DIMENSIONS = 7
 
 
 def default_lambda(points: ArrayLike, kind: Literal["noise", "outliers"], affine: bool = False) -> float:
@@ -54,17 +55,19 @@ def choose_form(points: ArrayLike, n_clusters: int | None = None) -> Form:
 def choose_with_reasons(points: Floats, affine: bool | None) -> tuple[Form, list[str]]:
     """A form, affine or not as asked, and sentences that say why it was chosen."""
     exact = Form(affine=bool(affine))
-    if _lie_in_subspaces(points, exact.affine):
+    spiky = points.shape[1] in _DIMENSIONS_FOR_OUTLIERS and _have_outliers(points)
+    # A point with few outliers lies in a thin subspace too, so then every point must.
+    if _share_in_subspaces(points, exact.affine) > (0.99 if spiky else 0.5):
         return exact, ["The points lie exactly in subspaces, so no residual is allowed."]
     reasons = []
     if affine is None and (affine := _lopsidedness(points) > _LOPSIDED):
         reasons.append("The points are unlike their negatives, so their subspaces are taken to be affine.")
-    if points.shape[1] in _DIMENSIONS_FOR_OUTLIERS and _have_outliers(points):
+    if spiky:
         form = Form(outliers=default_lambda(points, "outliers", affine), affine=affine)
         reasons.append("Single coordinates stand out, so they are taken to be outliers.")
     else:
         form = Form(noise=default_lambda(points, "noise", affine), affine=affine)
-        if not affine and _probe(build_setting(points, form, None))[1].size > min(_PROBES, len(points)) / 2:
+        if not affine and _are_cheap(build_setting(points, form, None)):
             return exact, ["Exact representations are cheap for these points, so no residual is allowed."]
         reasons.append("The points are taken to be noisy.")
     return form, [*reasons, f"λ = {form.weight:g} is set from the points' size."]
@@ -84,23 +87,32 @@ def _probe(setting: Setting) -> tuple[Representations, Indices]:
     return rows, np.flatnonzero(wanted & fitted)
 
 
-def _lie_in_subspaces(points: Floats, affine: bool) -> bool:
-    """Whether most of a sample is spanned exactly by clearly fewer neighbours than the rank."""
+def _are_cheap(setting: Setting) -> bool:
+    """Whether the noise form would leave most points with no residual, or there is no room for noise."""
+    count, rank = len(setting.points), len(setting.span)
+    if rank <= _FEW_DIMENSIONS and count > 4 * rank:
+        return True
+    return len(_probe(setting)[1]) > min(_PROBES, count) / 2
+
+
+def _share_in_subspaces(points: Floats, affine: bool) -> float:
+    """How much of a sample is spanned exactly by clearly fewer neighbours than the rank."""
     some = points[_sample(len(points), _SAMPLE)]
     values = np.linalg.svd(unit(some), compute_uv=False)
     rank = np.count_nonzero(values > find_rounding(some.T, None).level.tolerance * values[0])
     # Probing in many dimensions is slow, and is worth it only where the points as a whole are thin.
     if rank > max(_MOST_RANK_TO_PROBE, _THIN * len(values)):
-        return False
+        return 0.0
     weight = min(1e6 * default_lambda(points, "noise"), 1e300)
     setting = build_setting(points, Form(noise=weight, affine=affine), None)
     rows, fitted = _probe(setting)
-    sparse = np.bincount(rows.sources, minlength=len(points))[fitted] <= _THIN * len(setting.span)
-    return bool(np.count_nonzero(sparse) > min(_PROBES, len(points)) / 2)
+    degrees, rank = np.bincount(rows.sources, minlength=len(points))[fitted], len(setting.span)
+    sparse = degrees < rank if rank <= _FEW_DIMENSIONS else degrees <= _THIN * rank
+    return int(np.count_nonzero(sparse)) / min(_PROBES, len(points))
 
 
 def _have_outliers(points: Floats) -> bool:
-    """Whether single coordinates stand out, in the points and still more in what the nearest leaves of each."""
+    """Whether single coordinates stand out, and still more so in what each point's nearest leaves of it."""
     some = points[_sample(len(points), 4 * _SAMPLE)]
     if _spikiness(unit(some - np.median(some, axis=0))) < _SPIKY:
         return False
@@ -120,7 +132,9 @@ def _spikiness(vectors: Floats) -> float:
 
 def _lopsidedness(points: Floats) -> float:
     """About 0 where −x has neighbours as near as x has, as in linear subspaces, and else up to 1."""
-    if len(points) <= 2 * _NEAREST or not points.any():
+    sizes = lengths(points)
+    # Points that were scaled to one length are meant as directions.
+    if len(points) <= 2 * _NEAREST or np.ptp(sizes) <= 1e-4 * sizes.max():
         return 0.0
     # Evening out the spread lets a small offset from the origin count.
     axes, values, _ = np.linalg.svd(points[_sample(len(points), 4 * _SAMPLE)], full_matrices=False)

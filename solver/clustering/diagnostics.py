@@ -4,13 +4,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...geometry.arrays import Floats, Indices
+from ...geometry.progress import Tick
 from .spectral import Graph, lowest_modes, members_of
 
 UNLABELLED = -1
 
 
 def as_classes(truth: ArrayLike, count: int) -> Indices:
-    """True labels of any kind, numbered from 0 in their sorted order. −1 stays: it marks a point with none."""
+    """True labels of any kind, numbered from 0 in sorted order. −1 stays: it marks a point with none."""
     labels = np.asarray(truth)
     if labels.size != count or max(labels.shape, default=1) != count:
         raise ValueError(f"{count} points need {count} true labels, but their shape is {labels.shape}.")
@@ -35,18 +36,18 @@ def error_percent(labels: Indices, classes: Indices) -> float:
     return float(100 * (len(labels) - table[rows, columns].sum()) / len(labels))
 
 
-def class_connectivity(graph: Graph, classes: Indices) -> Floats:
+def class_connectivity(graph: Graph, classes: Indices, tick: Tick) -> Floats:
     """λ₂ of each class's own graph: 0 where it is split, and NaN for a class of one point."""
     return np.array(
         [
-            lowest_modes(graph[each][:, each], 2)[0][1] if len(each) > 1 else np.nan
+            lowest_modes(graph[each][:, each], 2, tick)[0][1] if len(each) > 1 else np.nan
             for each in members_of(classes)
         ]
     )
 
 
 def foreign_mass(coefficients: Graph, classes: Indices) -> float:
-    """The share of each point's L1 mass that lies on other classes, averaged over the points that have any."""
+    """The share of each point's L1 mass that lies on other classes, averaged over those that have any."""
     entries = abs(coefficients).tocoo()
     totals = np.bincount(entries.row, entries.data)
     foreign = np.bincount(entries.row, entries.data * (classes[entries.row] != classes[entries.col]))

@@ -12,8 +12,12 @@ from .spectral import members_of
 # Detail finer than this share of the data's spread has no say in how well subspaces describe it.
 RESOLUTION = 0.003
 _ROUNDS = 5
+# Axes are averages, and need fewer digits than the points do. At full price, small groups are never kept.
+_AXIS_PRICE = 0.3
+_ENOUGH = 1000  # points to measure a group's spread by
 # A residual this many times the median one is an outlier, and is taken off its coordinate.
 _GROSS = 5
+_LEFT_BEHIND = 0.4  # about this share of it stays, since the neighbours have outliers too
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,9 +31,11 @@ class Flats:
     @classmethod
     def of(cls, solution: Solution) -> Self:
         points, residuals, affine = solution.points, solution.residuals, solution.form.affine
+        doubts = np.zeros(len(points))
         if solution.form.outliers:
             gross = residuals * (np.abs(residuals) > _GROSS * np.median(np.abs(residuals)))
             points, residuals = points - gross, residuals - gross
+            doubts = _LEFT_BEHIND * lengths(gross)
         sizes = lengths(points)
         if affine:
             points = points - points.mean(axis=0)
@@ -39,12 +45,12 @@ class Flats:
             rounding, sizes = solution.tolerance, np.where(sizes > 0, sizes, 1.0)
         if 0 < solution.rank < points.shape[1]:
             points = points @ solution.span.T
-        noise = np.median(lengths(residuals) / sizes)
+        noise = max(np.median(lengths(residuals) / sizes), np.mean(doubts / sizes))
         return cls(points / sizes[:, None], affine, float(max(noise, rounding)))
 
     @property
     def grain(self) -> float:
-        return max(self.noise, RESOLUTION)
+        return max(self.noise / 2, RESOLUTION)
 
     def only(self, members: Indices) -> Self:
         return replace(self, points=self.points[members])
@@ -59,11 +65,12 @@ class Flats:
 
         This is the lossy coding length of Ma, Derksen, Hong and Wright (2007), in nats per point of the data.
         """
-        _, points = self._centred(members)
-        (m, dimension), n = points.shape, len(self.points)
-        gram = (points.T @ points if m > dimension else points @ points.T) / (m * self.grain**2)
+        (n, dimension), m = self.points.shape, len(members)
+        _, points = self._centred(members[:: 1 + m // max(_ENOUGH, 8 * dimension)])
+        gram = points.T @ points if m > dimension else points @ points.T
+        gram /= len(points) * self.grain**2
         volume = np.log(np.linalg.cholesky(gram + np.eye(len(gram))).diagonal()).sum()
-        return float((m + dimension) * volume + m * np.log(n / m)) / n
+        return float((m + _AXIS_PRICE * dimension) * volume + m * np.log(n / m)) / n
 
     def fit(self, members: Indices) -> "Flat":
         """The least subspace that holds a group to within the noise."""

@@ -1,16 +1,21 @@
 """Repairing over-segmentation: joining pieces of the graph that belong to one subspace."""
 
 from collections.abc import Iterator
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from ...geometry.arrays import Floats, Indices
-from ..bases import Tick, blocks
+from ...geometry.arrays import Floats, Indices, blocks
+from ...geometry.progress import Tick
 from .flats import Flat, Flats
 from .spectral import Graph, links_between, members_of, renumbered, undirected
 
-# The price of cutting the graph, in nats per point for each unit of normalised cut.
-CUT_PRICE = 10.0
+# The price of cutting the graph, in nats per point for each unit of normalised cut. Any division into more
+# clusters cuts more, so the price is lower where it decides how many there are.
+_CUT_PRICE = 10.0
+_COUNTING_PRICE = 1.5
+# Slicing one subspace shortens its code by about what the labels add, which must not be enough.
+_COUNTING_SURCHARGE = 0.5
 _MOST_HOSTS = 200
 
 
@@ -55,38 +60,52 @@ def bridged(flats: Flats, graph: Graph, components: Indices, groups: Indices) ->
 
 
 def _cuts(inner: Floats, volumes: Floats) -> Floats:
-    return CUT_PRICE * (volumes - inner) / np.where(volumes > 0, volumes, 1)
+    return (volumes - inner) / np.where(volumes > 0, volumes, 1)
 
 
-def score(flats: Flats, graph: Graph, labels: Indices) -> float:
-    """Lower is better: the clusters' code length, plus the price of their normalised cut."""
+class Score(NamedTuple):
+    """The clusters' code length plus the price of their normalised cut. Lower is better."""
+
+    among_counts: float
+    within_count: float
+
+    @classmethod
+    def of(cls, code_length: float, links: Floats, labels: Indices) -> Self:
+        cut, shares = (
+            float(_cuts(links.diagonal(), links.sum(axis=1)).sum()),
+            np.bincount(labels) / len(labels),
+        )
+        surcharge = -_COUNTING_SURCHARGE * float(shares @ np.log(shares))
+        return cls(code_length + _COUNTING_PRICE * cut + surcharge, code_length + _CUT_PRICE * cut)
+
+
+def score(flats: Flats, graph: Graph, labels: Indices) -> Score:
     links = links_between(graph, labels)
-    return sum(map(flats.code_length, members_of(labels))) + float(
-        _cuts(links.diagonal(), links.sum(1)).sum()
-    )
+    return Score.of(sum(map(flats.code_length, members_of(labels))), links, labels)
 
 
 def agglomerations(
     flats: Flats, graph: Graph, labels: Indices, tick: Tick
-) -> Iterator[tuple[float, Indices]]:
-    """The labels and their score, then again after each merging of the two groups that lowers it most."""
+) -> Iterator[tuple[Score, Indices]]:
+    """The labels with their score, then again after each best merging of two groups."""
     pieces, links = members_of(labels), links_between(graph, labels)
     joint = np.zeros(links.shape)  # the code length of each two groups together, and of each alone
 
     def measure(one: int, others: range) -> None:
         tick()
         for other in others:
-            joint[one, other] = joint[other, one] = flats.code_length(np.union1d(pieces[one], pieces[other]))
+            both = pieces[one] if one == other else np.concatenate([pieces[one], pieces[other]])
+            joint[one, other] = joint[other, one] = flats.code_length(both)
 
     for piece in range(len(pieces)):
         measure(piece, range(piece + 1))
     while True:
         inner, volumes = links.diagonal(), links.sum(axis=1)
-        alone = joint.diagonal() + _cuts(inner, volumes)
-        yield float(alone.sum()), labels
+        alone = joint.diagonal() + _CUT_PRICE * _cuts(inner, volumes)
+        yield Score.of(float(joint.trace()), links, labels), labels
         if len(pieces) == 1:
             return
-        together = joint + _cuts(inner[:, None] + inner + 2 * links, volumes[:, None] + volumes)
+        together = joint + _CUT_PRICE * _cuts(inner[:, None] + inner + 2 * links, volumes[:, None] + volumes)
         changes = together - alone[:, None] - alone
         np.fill_diagonal(changes, np.inf)
         kept, gone = sorted(divmod(int(changes.argmin()), len(pieces)))
@@ -97,7 +116,7 @@ def agglomerations(
 
 
 def merged_to(flats: Flats, graph: Graph, labels: Indices, count: int, tick: Tick) -> Indices:
-    """Exactly `count` groups from at least as many. Of very many, the small ones join the nearest at the end."""
+    """Exactly `count` groups from at least as many. Of very many, the small join the nearest at the end."""
     most = count + 30
     large = np.bincount(labels).argsort(kind="stable")[::-1][:most]
     fitted = np.isin(labels, large)

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...geometry.arrays import Floats, Indices, unit
-from ..bases import Tick, blocks
+from ...geometry.arrays import Floats, Indices, blocks, unit
+from ...geometry.progress import Tick
 from .flats import Flats
 from .merging import merged_to
 from .spectral import Graph, assign

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.sparse import coo_array
 
 from ...geometry.arrays import Floats, Indices, dots, unit
+from ...geometry.progress import Tick
 from ..components import component_labels
 
 if TYPE_CHECKING:
@@ -39,13 +40,14 @@ def renumbered(labels: Indices) -> Indices:
     return firsts.argsort().argsort()[inverse]
 
 
-def lowest_modes(graph: Graph, count: int) -> tuple[Floats, Floats]:
-    """The Laplacian's `count` smallest eigenvalues, and its eigenvectors (n, count). Each component has a 0."""
+def lowest_modes(graph: Graph, count: int, tick: Tick) -> tuple[Floats, Floats]:
+    """The Laplacian's smallest eigenvalues, with a 0 for each component, and its eigenvectors (n, count)."""
     n = graph.shape[0]
     count = min(count, n)
     pieces = sorted(members_of(component_labels(n, *graph.nonzero())), key=len, reverse=True)[:count]
     modes = []
     for piece in pieces:
+        tick()
         inner = graph if len(piece) == n else graph[piece][:, piece]
         values, vectors = _connected_modes(inner, min(count - len(pieces) + 1, len(piece)))
         modes += [(value, piece, vector) for value, vector in zip(values.tolist(), vectors.T, strict=True)]
