@@ -160,6 +160,7 @@ class Sketch:
         present = np.zeros(len(self.nodes), dtype=np.bool_)
         present[shown] = True
         selected = np.array(subject.scene.selection, dtype=np.intp) % max(1, len(self.nodes))
+        selected = selected[np.sort(np.unique(selected, return_index=True)[1])]  # x and −x may be one node
         selected = selected[present[selected]]
         tints = [colour for _, colour in subject.highlights()]
         colours = np.array(tints) if len(tints) == len(selected) == 2 else subject.theme.focus
@@ -177,11 +178,10 @@ class Sketch:
         by_hand = [row for row, look in style.points.items() if look.label or look.label_offsets]
         wanted = [*by_hand, *np.flatnonzero(subject.showing(Layer.LABELS, False)).tolist()][:MOST_PINNED]
         prominent = dict.fromkeys([*np.concatenate(near)[:_MOST_SELECTED_LABELS].tolist(), *wanted])
+        insisted = {*wanted, *(selected.tolist() if len(selected) <= 2 else ())}
         for index in prominent:
             if allowed[index]:
-                self.name(
-                    index, letter, self.nodes[index], subject.theme.ink, index in selected or index in wanted
-                )
+                self.name(index, letter, self.nodes[index], subject.theme.ink, index in insisted)
         if subject.count > _MOST_POINTS_LABELLED or (self.place == View.PROJECTION and subject.count > 20):
             return
         # On a sphere half of the points in sight are negatives; elsewhere their labels would only crowd.

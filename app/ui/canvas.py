@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from PySide6.QtCore import QPointF, QTimer
+from PySide6.QtGui import QHideEvent
 from PySide6.QtOpenGLWidgets import QOpenGLWidget
 from PySide6.QtWidgets import QWidget
 
@@ -44,6 +45,7 @@ class Canvas(QOpenGLWidget):
         self.pixels_per_point = PIXELS_PER_POINT
         self.labels: list[PlacedLabel] = []
         self.labels_pending = False
+        self._renderer: Renderer | None = None
         self._painted: _Painted | None = None
         self._letterings: dict[str, Lettering] = {}
         self._typeset_until = 0.0
@@ -69,8 +71,14 @@ class Canvas(QOpenGLWidget):
         self.update()
 
     def initializeGL(self) -> None:
-        self._renderer = Renderer()
-        self._painted = None
+        self._renderer = self._painted = None
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if self._renderer and not self.window().isVisible():
+            self.makeCurrent()
+            self._renderer.release()
+            self.doneCurrent()
+            self._renderer = self._painted = None
 
     def resizeGL(self, width: int, height: int) -> None:
         self._painted = None
@@ -79,6 +87,7 @@ class Canvas(QOpenGLWidget):
         picture = self.picture
         if picture is None:
             return
+        self._renderer = self._renderer or Renderer()
         lens, ratio = self.lens(picture), self.devicePixelRatioF()
         scale = self.pixels_per_point * ratio
         size = math.floor(self.width() * ratio + 0.5), math.floor(self.height() * ratio + 0.5)

@@ -62,6 +62,15 @@ class Renderer:
         self._background = (1.0, 1.0, 1.0)
         self._scale = 1.0
 
+    def release(self) -> None:
+        """Contexts share these, so they would outlive this one."""
+        GL.glDeleteBuffers(1, [self._buffer])
+        if self._texture is not None:
+            GL.glDeleteTextures([self._texture])
+        for program in self._programs.values():
+            GL.glDeleteProgram(program.handle)
+            GL.glDeleteVertexArrays(1, [program.layout])
+
     def paint(
         self,
         items: list[Item],
