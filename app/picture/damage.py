@@ -10,18 +10,20 @@ from numpy.typing import NDArray
 
 from ...geometry.arrays import Floats, Indices, dots, missing_from
 from .lens import Box, Lens
+from .ordering import of_rarer_hues
 from .page import overhang
-from .primitives import Item, Picture, Segments, Surface
+from .primitives import Faces, Item, Picture, Segments, Surface
 
 _Prints = NDArray[np.uint64]
 _WEIGHTS = np.random.default_rng(0).integers(2**64, size=14, dtype=np.uint64)
 _FINGERPRINTS: WeakKeyDictionary[Item, _Prints] = WeakKeyDictionary()
+_FEW_FACES = 12
 _SMALL = 400  # with more changes than this, the elements have probably only shifted along
 
 
 def damaged_boxes(before: Picture, after: Picture, lens: Lens, also: Floats) -> list[Box]:
     """Boxes that hold every difference between the pictures' items, and the (k, 4) boxes `also`."""
-    if _setting(before) != _setting(after) or lens.surface is Surface.MAP:
+    if _setting(before) != _setting(after) or lens.surface is Surface.MAP or _hard_to_order(after):
         return [lens.page]
     batches: defaultdict[tuple[object, ...], tuple[list[Item], list[Item]]] = defaultdict(lambda: ([], []))
     for which, picture in enumerate((before, after)):
@@ -37,6 +39,14 @@ def damaged_boxes(before: Picture, after: Picture, lens: Lens, also: Floats) -> 
 def _setting(picture: Picture) -> tuple[object, ...]:
     fog_radius = picture.fog_radius if picture.surface is Surface.SPACE else None
     return picture.surface, picture.theme, picture.guides, picture.far_side, fog_radius
+
+
+def _hard_to_order(picture: Picture) -> bool:
+    """Many faces of mixed hues are ordered only roughly, and a patch would not match what is around it."""
+    batches = [item for item in picture.items if isinstance(item, Faces)]
+    if picture.surface is not Surface.SPACE or len(batches) == 0:
+        return False
+    return len(of_rarer_hues(Faces.joined(batches))) > _FEW_FACES
 
 
 def _pen(item: Item) -> tuple[object, ...]:

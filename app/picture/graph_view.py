@@ -57,8 +57,8 @@ def matrix_picture(subject: Subject) -> Picture:
     selected = across[subject.scene.selected_rows()]
     level = np.column_stack([0 * selected, -selected])
     band = max(cell / 2, 0.004)
-    sketch.items.append(Faces(tiles(level, (1, band)), colours=translucent(theme.focus, 0.25)))
-    sketch.items.append(Faces(tiles(-level[:, ::-1], (band, 1)), colours=translucent(theme.focus, 0.1)))
+    sketch.items.append(Faces(tiles(level, (1, band)), colours=translucent(theme.grey(0.5), 0.24)))
+    sketch.items.append(Faces(tiles(-level[:, ::-1], (band, 1)), colours=translucent(theme.grey(0.5), 0.1)))
     sizes = np.unique(groups, return_counts=True)[1]
     halves = sizes[:, None] * np.full(2, cell / 2)
     middles = np.cumsum(sizes) * cell - 1 - halves[:, 0]

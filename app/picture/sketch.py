@@ -192,7 +192,7 @@ class Sketch:
                 self.name(index, letter, self.nodes[index], colour, essential=False)
 
     def explain_arrows(self) -> None:
-        dashed = ["dashed where the coefficient is negative"] * (len(self.nodes) <= self.subject.count)
+        dashed = ["dashed where the coefficient is negative"] * (0 < len(self.nodes) <= self.subject.count)
         faint = ["faint where it is near zero" if dashed else "faint where the coefficient is near zero"]
         clauses = dashed + faint * (self.subject.scene.form.weight is not None)
         self.notes.append(Legend(f"Arrows lead to neighbours{'; ' * bool(clauses)}{', and '.join(clauses)}."))

@@ -34,6 +34,8 @@ def space_picture(subject: Subject) -> Picture:
         sketch.explain_arrows()
     if scene.shows(Layer.NEGATIVES):
         sketch.notes.append(Legend("Hollow points are the negatives, −x."))
+    if scene.shows(Layer.FREE_REGION):
+        sketch.notes.append(Legend("Within its green free region, the selected point changes no edge."))
     if _edges_would_bury_points(subject):
         sketch.edges(Layer.EDGES, strength=0.3, backdrop=True)
     else:
@@ -230,7 +232,7 @@ class _Anatomy:
         try:
             region = free_region(self.solution, row, _FREE_REGION_REACH * self.subject.radius)
         except AssumptionFails as failure:
-            self.sketch.notes.append(f"No free region: {failure}")
+            self.sketch.notes.append(f"There is no free region. {failure}")
             return
         faces = Polygons(in_space(region.vertices) * (-1 if negative else 1), region.offsets)
         self.sketch.items += [

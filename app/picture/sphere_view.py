@@ -85,7 +85,7 @@ def _highlight(sketch: Sketch, corners: Floats, colour: Floats, strength: float,
 def _holes(sketch: Sketch, study: Study) -> Holes | None:
     holes, subject = study.holes, sketch.subject
     if isinstance(holes, AssumptionFails):
-        sketch.notes.append(f"Holes are not drawn: {holes}")
+        sketch.notes.append(f"Holes are not drawn. {holes}")
         return None
     shapes = Polygons(holes.corners, holes.offsets)
     sketch.items.append(Faces(shapes, colours=subject.theme.hole))
@@ -119,6 +119,8 @@ def _transition(subject: Subject, study: Study, share: float) -> Picture:
     fog = 0.5 + 0.5 * share
     every = study.distinct_cones(subject.rows_showing(Layer.TRIANGLES), True)
     featured = [(np.array([index]), colour) for index, colour in subject.featured(Layer.CONE)]
+    for cone, _ in featured:
+        every = every[study.cone_fingerprints[every] != study.cone_fingerprints[cone]]
     for cones, highlight in [(every, None), *featured]:
         cones = cones[study.cones.sizes[cones] > 2]
         if not len(cones):
