@@ -5,10 +5,10 @@ These are positions and predictions only. Edges and components always come from 
 
 import math
 from itertools import product
-from numbers import Integral, Real
 
 import numpy as np
 
+from .arguments import real_number, whole_number
 from .arrays import Floats, Indices
 
 MIN_M = 1
@@ -86,21 +86,3 @@ def _half_circle(m: int) -> Floats:
 
 def _checked_m(m: int) -> int:
     return whole_number("m", m, MIN_M, MAX_M)
-
-
-def whole_number(name: str, value: object, least: int, most: int) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) <= most:
-        raise ValueError(f"{name} must be a whole number from {least:,} to {most:,}, not {_shown(value)}.")
-    return int(value)
-
-
-def real_number(name: str, value: object, most: float) -> float:
-    if isinstance(value, bool) or not isinstance(value, Real) or value < 0 or not value <= most:
-        raise ValueError(f"{name} must be a number from 0 to {most:,g}, not {_shown(value)}.")
-    return float(value)
-
-
-def _shown(value: object) -> str:
-    if isinstance(value, int) and abs(value) >= 10**30:
-        return "a number of more than 30 digits"
-    return repr(value.item() if isinstance(value, np.generic) else value)[:40]

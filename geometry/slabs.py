@@ -86,7 +86,11 @@ class SlabSearch:
         for start in range(0, len(levels), _SLABS_AT_ONCE):
             block = slice(start, start + _SLABS_AT_ONCE)
             floors = levels[block].copy()
-            hits = self._tree.visit(normals[block], floors, ignored[:, block], decisive[block])
+            hits, total = [], 0
+            for hit in self._tree.visit(normals[block], floors, ignored[:, block], decisive[block]):
+                hits.append(hit)
+                total += len(hit[0])
+                self._check_size(total)
             slabs, points, heights = (np.concatenate(column) for column in zip(*hits, strict=True))
             yield sorted_set(((slabs + start) * count + points)[heights >= floors.take(slabs)])
 

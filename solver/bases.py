@@ -9,8 +9,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..geometry.arrays import Floats, Indices
-from ..geometry.arrays import blocks as blocks
-from ..geometry.progress import Tick as Tick
 
 
 @dataclass(eq=False)

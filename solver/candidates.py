@@ -111,7 +111,7 @@ class Pools(Candidates):
 
 def nearest_columns(frame: Frame, targets: Indices, width: int) -> Indices:
     """For each target, the `width` other signed columns that are nearest to it in direction."""
-    nearest = frame.nearest(frame.directions(targets), targets, width + 1)[1]
+    nearest = frame.by_direction.nearest(frame.directions(targets).T, targets, width + 1)[1]
     # A target is its own nearest, unless it is repeated.
     return np.where(nearest == targets[:, None], nearest[:, :1], nearest)[:, 1:]
 

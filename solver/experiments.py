@@ -18,8 +18,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..geometry.arguments import real_number, whole_number
 from ..geometry.arrays import Floats, Indices, unit
-from ..geometry.counterexample import MAX_DELTA, check_size, counterexample, real_number, whole_number
+from ..geometry.counterexample import MAX_DELTA, check_size, counterexample
 from ..geometry.progress import Progress
 from .solution import solve
 from .validation import MAX_COORDINATES, MAX_POINTS, LimitExceeded, as_points

@@ -3,19 +3,16 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..geometry.arrays import Floats, Indices, unit
+from ..geometry.nearest import NearestSearch
 from ..geometry.progress import Tick, idle
 from ..geometry.slabs import SlabSearch
 from .rounding import FLOAT64_LEVEL, Level, find_rounding
 from .span import blind_to, split_span
 from .validation import MAX_LENGTH_RATIO, LimitExceeded, check_edges
-
-if TYPE_CHECKING:
-    from scipy.spatial import cKDTree
 
 # The relative error of float64 input and of one well-conditioned solve with it.
 ARITHMETIC = 1e-14
@@ -55,23 +52,9 @@ class Frame:
         return bool(self.sizes.min() > (1 - 1e-5) * self.sizes.max())
 
     @cached_property
-    def _tree(self) -> "tuple[cKDTree[None], Indices]":
-        """The directions of the signed columns, and each one's place among the leaves."""
-        from scipy.spatial import cKDTree
-
-        tree = cKDTree((self.signed / self.sizes).T, balanced_tree=False, compact_nodes=False)
-        places = np.empty_like(tree.indices)
-        places[tree.indices] = np.arange(len(places))
-        return tree, places
-
-    def nearest(self, directions: Floats, near: Indices, count: int) -> tuple[Floats, Indices]:
-        """(m, count) chords and signed columns nearest to (r, m) `directions`, each `near` a member."""
-        tree, places = self._tree
-        # Asking in the tree's own order keeps it in the cache.
-        order = places.take(near).argsort()
-        chords, columns = np.empty((len(order), count)), np.empty((len(order), count), dtype=np.intp)
-        chords[order], columns[order] = tree.query(directions.T.take(order, axis=0), count)
-        return chords, columns
+    def by_direction(self) -> NearestSearch:
+        """Over the signed columns."""
+        return NearestSearch((self.signed / self.sizes).T)
 
     @cached_property
     def slabs(self) -> SlabSearch:

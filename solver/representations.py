@@ -11,7 +11,7 @@ from ..geometry.progress import Progress as Progress
 from .frame import Frame
 from .search import Search
 from .support import widest_supports
-from .validation import MAX_EDGES, TOO_MANY_EDGES, LimitExceeded
+from .validation import check_edges
 
 _FIRST_BATCH = 16
 _BATCH_EDGES = 500_000
@@ -47,7 +47,7 @@ def represent(
     duals[rows], l1_norms[rows], ties[rows], face_ranks[rows] = 0, np.nan, False, 0
     stale = wanted.take(known.sources)
     degrees = np.bincount(known.sources, minlength=n) * ~wanted
-    batches = _Batches(frame, wanted.take(frame.members).nonzero()[0], room=MAX_EDGES - int(degrees.sum()))
+    batches = _Batches(frame, wanted.take(frame.members).nonzero()[0], kept=int(degrees.sum()))
 
     def tick() -> None:
         if progress is not None:
@@ -85,11 +85,12 @@ def represent(
 
 
 class _Batches:
-    """Deals out the targets in batches of bounded memory, and stops a graph that will not fit in `room`."""
+    """Deals out the targets in batches of bounded memory, and stops a graph that will have too many edges."""
 
-    def __init__(self, frame: Frame, targets: Indices, room: int) -> None:
-        self._size = max(64, min(2**14, 2**18 // max(len(frame.signed), 1) ** 2))
-        self._room, self._done, self._edges = room, 0, 0
+    def __init__(self, frame: Frame, targets: Indices, kept: int) -> None:
+        """`kept` is how many edges the other points have."""
+        self._size = max(64, min(2**15, 2**18 // max(len(frame.signed), 1) ** 2))
+        self._kept, self._done, self._edges = kept, 0, 0
         # Where ties could multiply the edges, a random order lets the first batches speak for the rest.
         self._at_risk = len(targets) * len(frame.members) > 10 * _BATCH_EDGES
         self._targets = np.random.default_rng(0).permutation(targets) if self._at_risk else targets
@@ -107,16 +108,11 @@ class _Batches:
                 size = min(size, _BATCH_EDGES * self._done // self._edges + 1 if self._done else _FIRST_BATCH)
             yield np.sort(self._targets[self._done : self._done + size])
             # Half of the points have at least the median number of neighbours.
-            if (
-                self._at_risk
-                and self._done >= 64
-                and np.median(np.concatenate(self._degrees)) * total > 2 * self._room
-            ):
-                raise LimitExceeded(TOO_MANY_EDGES)
+            if self._at_risk and self._done >= 64:
+                check_edges(self._kept + float(np.median(np.concatenate(self._degrees))) * total / 2)
 
     def record(self, degrees: Indices) -> None:
         self._degrees.append(degrees)
         self._done += len(degrees)
         self._edges += int(degrees.sum())
-        if self._edges > self._room:
-            raise LimitExceeded(TOO_MANY_EDGES)
+        check_edges(self._kept + self._edges)

@@ -49,7 +49,7 @@ class _Planes:
         """Among equally long points a plane cuts off a cap, which seldom holds more than basis and target."""
         frame, duals, bands = self.frame, self.duals, self.bands
         rank, steepness = len(duals), column_lengths(duals)
-        chords, nearest = frame.nearest(duals / steepness, self.bases.targets, rank + 2)
+        chords, nearest = frame.by_direction.nearest((duals / steepness).T, self.bases.targets, rank + 2)
         chords = chords[np.arange(len(bands)), rank + (self._heights(self.bases.targets) >= 1)]
         (crowded,) = ((1 - chords**2 / 2) * frame.sizes.max() * steepness >= 1 - 2 * bands).nonzero()
 

@@ -20,6 +20,7 @@ _FEW_TARGETS = 12
 _FEW_PAIRS = 100_000
 # With more members, or more pairs, primal pivots from a close basis are quicker than trying every pair.
 _MANY_MEMBERS = 20_000
+_MANY_WHEN_STARTED = 2_500
 _MANY_PAIRS = 1_500_000
 _LONG_SHORTLIST = 500
 _SEEDS = 48
@@ -50,8 +51,11 @@ class Search:
         if self._rank <= MAX_LOCAL_RANK:
             targets = yield from self._among_nearest(targets)
             targets = yield from self._among_shortlist(targets)
-            close = self._count > _MANY_MEMBERS / 8 and (self._latest[0, targets] >= 0).all()
-            if close or self._count > _MANY_MEMBERS or len(targets) * self._count > _MANY_PAIRS:
+            started = (self._latest[0, targets] >= 0).all()
+            if (
+                self._count > (_MANY_WHEN_STARTED if started else _MANY_MEMBERS)
+                or len(targets) * self._count > _MANY_PAIRS
+            ):
                 yield from self._borrowing(targets)
                 return
         elif len(targets) * self._count > 2000:
@@ -93,9 +97,8 @@ class Search:
 
     def _among_shortlist(self, targets: Indices) -> _Stage:
         """Points inside the hull share a shortlist of outer points, which every failure adds to."""
-        while self._are_many(targets) and len(self._seeded(targets)) <= min(
-            self._count // 2, _LONG_SHORTLIST
-        ):
+        longest = min(self._count // 2, _LONG_SHORTLIST)
+        while self._are_many(targets) and len(self._seeded(targets)) <= longest:
             trial = targets if self._shortlist_works else _some(targets)
             verdict = self._judged(trial, Shared(self._frame, self._tick, self._shortlist))
             known = len(self._shortlist)

@@ -11,7 +11,6 @@ MAX_POINTS = 200_000
 MAX_COORDINATES = 20_000_000
 MAX_EDGES = 20_000_000
 MAX_LENGTH_RATIO = 1e100
-TOO_MANY_EDGES = f"These points have so many ties that their graph is past the limit of {MAX_EDGES:,} edges."
 _RAGGED = "The points are ragged: every row needs the same number of coordinates."
 
 
@@ -21,7 +20,9 @@ class LimitExceeded(ValueError):  # noqa: N818
 
 def check_edges(count: float) -> None:
     if count > MAX_EDGES:
-        raise LimitExceeded(TOO_MANY_EDGES)
+        raise LimitExceeded(
+            f"These points have so many ties that their graph is past the limit of {MAX_EDGES:,} edges."
+        )
 
 
 def as_array(value: ArrayLike) -> NDArray[Any]:

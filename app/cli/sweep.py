@@ -15,14 +15,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ...geometry.counterexample import (
-    MAX_DELTA,
-    check_size,
-    counterexample,
-    disconnected_range,
-    real_number,
-    whole_number,
-)
+from ...geometry.arguments import real_number, whole_number
+from ...geometry.counterexample import MAX_DELTA, check_size, counterexample, disconnected_range
 from ...solver import experiments
 from ...solver.experiments import PhaseDiagram, Robustness, check_random_size, check_solves
 from ..scene.atomic import replacing, write_atomically
