@@ -52,8 +52,13 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 1
     except KeyboardInterrupt:
         return 130
-    except BrokenPipeError:
-        # The reader has gone, as `head` does; Python would complain again when it flushes at exit.
+    except MemoryError:
+        print("conescope: There is not enough memory for this. Use fewer points.", file=sys.stderr)
+        return 1
+    except OSError as error:
+        if not isinstance(error, BrokenPipeError):  # the reader has gone, as `head` does
+            print(f"conescope: {error}.", file=sys.stderr)
+        # Python would complain again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     return status

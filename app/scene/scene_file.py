@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 import msgspec
 import numpy as np
@@ -17,37 +17,81 @@ FORMAT = "conescope-scene"
 VERSION = 1
 SCENE_SUFFIX = ".json"
 LARGEST_FILE = 512 * 2**20
+MOST_VALUES = 30_000_000
+MOST_LISTS = 6_000_000  # the most points, in the scene and in each of its panels
 
 _Label = Annotated[int, msgspec.Meta(ge=-(2**31), lt=2**31)]
 
 
-class _Envelope(msgspec.Struct):
+class Versioned(msgspec.Struct):
     format: str = ""
     version: int = 0
+
+
+_Layout = TypeVar("_Layout", bound=Versioned)
+
+
+class _Envelope(Versioned):
     scene: msgspec.Raw = msgspec.Raw()
 
 
-def encode_scene(scene: Scene) -> bytes:
+def scene_fields(scene: Scene) -> dict[str, Any]:
     # The encoder cannot put whole-number keys in order, so they are first made strings.
-    plain = msgspec.to_builtins(scene, enc_hook=np.ndarray.tolist, str_keys=True, order="deterministic")
-    body = msgspec.json.encode(plain)
+    return dict(msgspec.to_builtins(scene, enc_hook=np.ndarray.tolist, str_keys=True, order="deterministic"))
+
+
+def encode_scene(scene: Scene) -> bytes:
+    body = msgspec.json.encode(scene_fields(scene))
     text = msgspec.json.format(msgspec.json.encode(_Envelope(FORMAT, VERSION, msgspec.Raw(body))), indent=1)
     # One point a line. JSON strings hold no raw line breaks, so only arrays of numbers match.
     return re.sub(rb"\n +(?=[-\d])|(?<=\d)\n +(?=\])", b" ", text) + b"\n"
 
 
-def decode_scene(content: bytes | str) -> Scene:
+def _check_size(text: bytes) -> None:
+    """Counts before decoding, which takes up to 30 times the memory of the text."""
+    _check_bytes(len(text))
+    if text.count(b",") > MOST_VALUES or text.count(b"[") + text.count(b"{") > MOST_LISTS:
+        raise ValueError(f"it is past the limit of {MOST_VALUES:,} values in {MOST_LISTS:,} lists")
+
+
+def _check_bytes(size: int) -> None:
+    if size > LARGEST_FILE:
+        raise ValueError(f"it is larger than the limit of {LARGEST_FILE // 2**20} MB")
+
+
+def decode_versioned(content: bytes | str, layout: type[_Layout], kind: str, newest: int) -> _Layout:
+    """The outer fields of a file whose `format` is conescope-`kind`."""
+    text = content.encode() if isinstance(content, str) else content
+    _check_size(text)
     try:
-        envelope = msgspec.json.decode(content, type=_Envelope)
-        if envelope.format != FORMAT or envelope.version < 1 or not envelope.scene:
-            raise ValueError("it is not a conescope scene")
-        if envelope.version > VERSION:
-            raise ValueError(f"it is a version {envelope.version} scene, which needs a newer conescope")
+        file = msgspec.json.decode(text, type=layout)
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise ValueError(f"it is not a valid {kind}: {_with_line(error, text)}") from error
+    if file.format != f"conescope-{kind}" or file.version < 1:
+        raise ValueError(f"it is not a conescope {kind}")
+    if file.version > newest:
+        raise ValueError(f"it is a version {file.version} {kind}, which needs a newer conescope")
+    return file
+
+
+def _with_line(error: Exception, text: bytes) -> str:
+    """An editor shows lines, not bytes."""
+    message = re.sub(
+        r"\(byte (\d+)\)", lambda at: f"(line {len(text[: int(at[1]) + 1].splitlines())})", str(error)
+    )
+    return message + "; write each backslash twice" * ("escape" in message)
+
+
+def decode_scene(content: bytes | str) -> Scene:
+    envelope = decode_versioned(content, _Envelope, "scene", VERSION)
+    if not envelope.scene:
+        raise ValueError("it is not a conescope scene")
+    try:
         scene = msgspec.json.decode(envelope.scene, type=Scene, dec_hook=_decode_array)
-        scene.figure_panels()  # checks them
-        return scene
     except (msgspec.DecodeError, RecursionError) as error:
         raise ValueError(f"it is not a valid scene: {error}") from error
+    scene.figure_panels()  # checks them
+    return scene
 
 
 def _decode_array(kind: type, value: Any) -> Any:
@@ -60,15 +104,19 @@ def _decode_array(kind: type, value: Any) -> Any:
 
 
 def save_scene(scene: Scene, path: Path) -> None:
-    write_atomically(path, encode_scene(scene))
+    content = encode_scene(scene)
+    try:
+        _check_size(content)
+    except ValueError as error:
+        raise ValueError(f"Cannot write {path}: {error}, and would not open again.") from error
+    write_atomically(path, content)
 
 
 @contextmanager
 def opened(path: Path) -> Iterator[None]:
     """Refuses a file that is too large, and names the file in whatever goes wrong while it is read."""
     try:
-        if path.stat().st_size > LARGEST_FILE:
-            raise ValueError(f"it is larger than the limit of {LARGEST_FILE // 2**20} MB")
+        _check_bytes(path.stat().st_size)
         yield
     except OSError as error:
         raise ValueError(f"Cannot open {path}: {error.strerror}.") from error

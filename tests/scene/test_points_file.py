@@ -4,6 +4,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from conescope.app.scene.points_file import POINT_SUFFIXES, Contents, read_points
+from conescope.app.scene.tables import reading
 from conescope.app.scene.tables.isolated import MAX_MEGABYTES
 from conescope.app.scene.tables.reading import Reading
 from hypothesis import given, settings
@@ -29,6 +30,12 @@ def table(row="{x},{y},{z}", above="", below="", points=PLAIN):
         for i, (x, y, z) in enumerate(points.tolist())
     ]
     return above + "\n".join(rows) + "\n" + below
+
+
+def sideways(points, above="", *heads, last=""):
+    """The points in columns, with `heads` before the rows."""
+    rows = [",".join(map(str, row)) for row in points.T.tolist()]
+    return above + "\n".join([*map("".join, itertools.zip_longest(heads, rows, fillvalue="")), last])
 
 
 @pytest.mark.parametrize("name", COPIES)
@@ -99,6 +106,21 @@ FORMS = {
     "pandas shuffled": table("{shuffled},{x},{y},{z},{label}", ",0,1,2,label\n"),
     "pandas saved twice": table("{i},{i},{x},{y},{z}", ",Unnamed: 0,0,1,2\n"),
     "pandas named index": table("{i},{x},{y},{z}", "index,0,1,2\n"),
+    "pandas with y": table("{x},{y},{z},{label}", "0,1,2,y\n"),
+    "years": table("p{i},{x},{y},{z}", ",2020,2021,2022\n"),
+    "counter": table("{j},{x},{y},{z}", "i,x,y,z\n"),
+    "dates in words": table("{j}-Jan-27,{x},{y},{z}", "Date,a,b,c\n"),
+    "time": table("0.{j},{x},{y},{z}", "time,a,b,c\n"),
+    "tuples": table("({x}, {y}, {z})"),
+    "named tuples": table("P{j} = ({x}; {y}; {z})").replace(".", ","),
+    "list of tuples": str(list(map(tuple, PLAIN.tolist()))),
+    "rows of a list": table("[{x}, {y}, {z}],"),
+    "rows of MATLAB": table("{x} {y} {z};"),
+    "dash as minus": table().replace("-", "–"),
+    "Octave": table(" {x} {y} {z}", "# Created by Octave\n# name: X\n# type: matrix\n# rows: 8\n"),
+    "columns with numbered rows": sideways(PLAIN, ",a,b,c,d,e,f,g,h\n", "dim1,", "dim2,", "dim3,"),
+    "pandas, further right": table(",,{i},{x},{y},{z}", ",,,0,1,2\n"),
+    "columns, further right": sideways(PLAIN, ",,a,b,c,d,e,f,g,h\n", ",x,", ",y,", ",z,"),
     "R write.table": table('"{j}" {x} {y} {z}', '"V1" "V2" "V3"\n'),
     "R write.table, words": table('"{j}" {x} {y} {z}', '"length" "width" "depth"\n'),
 }
@@ -115,12 +137,20 @@ def test_forms_that_people_save(form):
         (table(points=GRID), GRID),
         (table("{x} {y} {z}", "Integer grid\n", points=GRID), GRID),
         (table("{i},{x},{y},{z}", ",0,1,2\n", points=GRID), GRID),
-        ("0,1,2\n1,0,0\n2,5,5\n3,1,1", [[0, 1, 2], [1, 0, 0], [2, 5, 5], [3, 1, 1]]),
+        ("1,2,3\n1,0,0\n2,5,5\n3,1,1", [[1, 2, 3], [1, 0, 0], [2, 5, 5], [3, 1, 1]]),
+        ('"6,122.70",1.5\n"-1,703,400.25",2', [[6122.7, 1.5], [-1703400.25, 2]]),
+        ("6.122,70;1,5\n-1.703,40;2", [[6122.7, 1.5], [-1703.4, 2]]),
+        ("6\xa0122,70\t1\u202f000\n-1\xa0703,40\t2", [[6122.7, 1000], [-1703.4, 2]]),
+        ("6'122.70;1.5\n-1’703;2", [[6122.7, 1.5], [-1703, 2]]),
+        ("1,234.5\n2,345.5", [[1, 234.5], [2, 345.5]]),
+        ("1.234;2.345\n3.456;4", [[1.234, 2.345], [3.456, 4]]),
+        (table("{x},{y},{z},{label}", "x1,x2,x3,x4\n"), np.column_stack([PLAIN, np.arange(8) % 2])),
         ("0,1\n1,0\n0.5,0.5", [[0, 1], [1, 0], [0.5, 0.5]]),
         ("x,y\n0,1\n0.2,0.7\n0.5,0.5", [[0, 1], [0.2, 0.7], [0.5, 0.5]]),
         (table("{x},{y},1"), PLAIN * [1, 1, 0] + [0, 0, 1]),
         (table("{j},{y},{z}", "x,y,z\n"), np.column_stack([np.arange(1, 9), PLAIN[:, 1:]])),
         ("0.0,1.0\n0.2,0.7\n0.5,0.5", [[0, 1], [0.2, 0.7], [0.5, 0.5]]),
+        (",0,1\n,1,0\n,1,1", [[0, 1], [1, 0], [1, 1]]),
         ("1,5", [[1, 5]]),
         ("1.5\n-2\n", [[1.5], [-2]]),
         ("1,234;2,345\n3,456;4,567", [[1.234, 2.345], [3.456, 4.567]]),
@@ -141,7 +171,24 @@ def test_whole_numbers_are_coordinates_unless_something_says_otherwise(text, poi
         ("0,5;1.234\n0,25;4,5", "line 1, column 2: .*decimals or thousands"),
         (table().replace(".", ","), "both decimals and columns"),
         (table("{x},{y},{z} mm"), "line 1, column 3: '0.456 mm' is not a number"),
-        (table("({x}, {y}, {z})"), "line 1, column 1: .* is not a number"),
+        (table("({x}, {y}, {z}"), "line 1, column 1: .* is not a number"),
+        (table(above="0,1,2\n", points=GRID), "line 1: .*point, or a header"),
+        (table(above="1,2,3\n"), "line 1: .*point, or a header"),
+        (table("p{i},{x},{y},{z}", "nm,400,410,420\n"), "line 1: .*point, or a header"),
+        (table("{x},{y},{z},left", "0,1,2,kind\n"), "line 1: .*point, or a header"),
+        (table("{x},{y},{z},{label}", "0,1,2,3\n"), "column 4.*labels or a coordinate"),
+        (table("{x},{y},{z},{label}", "Var1,Var2,Var3,Var4\n"), "column 4.*labels or a coordinate"),
+        (table("{j},{x},{y},{z}", "X,V1,V2,V3\n"), "column 1.*row numbers or a coordinate"),
+        (table("{j},{x},{y},{z}", "X,x,y,z\n"), "column 1.*row numbers or a coordinate"),
+        (table("{shuffled},{x},{y},{z}"), "column 1.*row numbers or a coordinate"),
+        (sideways(PLAIN, last="1,1,1,1,2,2,2,2"), "line 4: .*labels or a coordinate"),
+        (sideways(PLAIN[:3], ",A,B,C\n", "x,", "y,", "z,"), "either could be the points"),
+        ("6.123;1.254\n681;-7.667", "line 1, column 1: .*decimals or thousands"),
+        ("6,123;1,254\n681;-7,667", "decimals or thousands.*decimal_comma=True"),
+        ("x\n1,5\n2,25", "line 1: .*decimals or columns"),
+        (table(above="1/2,1/3,1/4\n"), "line 1, column 1: '1/2' is not a number"),
+        (table("red,{x},{y},{z}", below="#ff0000,1,2,3"), "line 9: .*comment or a point"),
+        (2 * table(" {x} {y} {z}", "# name: X\n# type: matrix\n"), "Octave.*several variables"),
         (table("{x},{y},NaN"), "line 1, column 3: 'NaN'"),
         (table("{x},{y},", "x,y,z\n"), r"line 2, column 3 \(z\): The cell is empty"),
         (table("p{i},{x},{y},{z}", below="Total,-0.475,2.327,-1.292"), "line 9: .*'Total'"),
@@ -235,6 +282,12 @@ def test_a_long_table_is_read_whole_and_a_late_fault_has_its_line():
 def test_the_fast_route_lets_no_odd_cell_through(cell, separator):
     with pytest.raises(ValueError, match="line 9"):
         parse_points(table(below="0.5,0.5,").replace(",", separator) + cell)
+
+
+def test_a_table_with_too_many_numbers_is_refused(monkeypatch):
+    monkeypatch.setattr(reading, "MAX_NUMBERS", PLAIN.size - 1)
+    with pytest.raises(ValueError, match="limit of 23 numbers"):
+        parse_points(table())
 
 
 def test_a_title_in_another_code_page_does_no_harm(tmp_path):

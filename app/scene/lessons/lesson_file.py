@@ -35,11 +35,9 @@ class _Step(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True, kw_o
     scene: dict[str, Any] = {}
 
 
-class _File(msgspec.Struct):
-    format: str = ""
-    version: int = 0
+class _File(scene_file.Versioned):
     title: str = ""
-    steps: Annotated[list[Any], msgspec.Meta(max_length=MOST_STEPS)] = []
+    steps: Annotated[list[Any], msgspec.Meta(max_length=MOST_STEPS)] = msgspec.field(default_factory=list)
 
 
 def encode_lesson(lesson: Lesson) -> bytes:
@@ -60,16 +58,10 @@ def encode_lesson(lesson: Lesson) -> bytes:
     return re.sub(lists, lambda found: re.sub(rb"\n +", b" ", found[0]), text) + b"\n"
 
 
-def _fields(scene: Scene) -> dict[str, Any]:
-    fields: dict[str, Any] = msgspec.to_builtins(
-        scene, enc_hook=np.ndarray.tolist, str_keys=True, order="deterministic"
-    )
-    return fields
-
-
 def _brief(scene: Scene, before: Scene | None) -> dict[str, Any]:
     """Without what the reader fills in: defaults, and points that are built or are the last step's."""
-    fields, usual = _fields(scene), _fields(Scene(dimension=scene.dimension, points=np.empty(0)))
+    fields = scene_file.scene_fields(scene)
+    usual = scene_file.scene_fields(Scene(dimension=scene.dimension, points=np.empty(0)))
     fields["style"] = {key: value for key, value in fields["style"].items() if value != usual["style"][key]}
     usual["style"] = {}
     kept = scene.construction is None and before is not None and np.array_equal(scene.points, before.points)
@@ -82,14 +74,7 @@ def _brief(scene: Scene, before: Scene | None) -> dict[str, Any]:
 
 def decode_lesson(content: str) -> Lesson:
     """The steps' texts and drawings are not checked yet."""
-    try:
-        file = msgspec.json.decode(content, type=_File)
-    except (msgspec.DecodeError, RecursionError) as error:
-        raise ValueError(f"it is not a valid lesson: {_with_line(error, content)}") from error
-    if file.format != FORMAT or file.version < 1:
-        raise ValueError("it is not a conescope lesson")
-    if file.version > VERSION:
-        raise ValueError(f"it is a version {file.version} lesson, which needs a newer conescope")
+    file = scene_file.decode_versioned(content, _File, "lesson", VERSION)
     steps: list[Step] = []
     coordinates = 0
     for place, fields in enumerate(file.steps):
@@ -104,16 +89,6 @@ def decode_lesson(content: str) -> Lesson:
         text = step.text if isinstance(step.text, str) else "\n\n".join(step.text)
         steps.append(Step(step.title, text, scene, step.drawings, step.shown))
     return Lesson(file.title, tuple(steps))
-
-
-def _with_line(error: Exception, content: str) -> str:
-    """An editor shows lines, not bytes."""
-    message = re.sub(
-        r"\(byte (\d+)\)",
-        lambda at: f"(line {len(content.encode()[: int(at[1]) + 1].splitlines())})",
-        str(error),
-    )
-    return message + "; write each backslash twice" * ("escape" in message)
 
 
 def _scene(fields: dict[str, Any], before: Scene | None) -> Scene:

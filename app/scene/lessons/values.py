@@ -178,10 +178,7 @@ VALUES = {
         "the edges between the rings, counted",
     ),
     "ring-gap": _number(proofs.ring_gap, "the least distance between the rings’ points"),
-    "ring-step": _number(
-        proofs.ring_step,
-        "the length of one step along a ring, as built",
-    ),
+    "ring-step": _number(proofs.ring_step, "the length of one step along a ring, as built"),
     "jitter": Value(
         lambda now: number(float(np.sqrt(np.mean(now.displacements**2))), 1),
         "how far the rings’ coordinates have been moved: the root mean square",

@@ -49,14 +49,15 @@ def read_npz(file: Path) -> Variables:
 
 
 def read_mat(file: Path) -> Variables:
-    with _refusing_damage(file, "MAT", "Save it again with save -v7.") as stream:
+    with _refusing_damage(file, "MAT", "Save it again with save -v7, in Octave too.") as stream:
         start = stream.read(1024)
         hdf5 = any(start.startswith(_HDF5, offset) for offset in _HDF5_OFFSETS)
         return dict(read_isolated("mat73" if hdf5 else "mat5", file))
 
 
 def read_sheets(file: Path) -> dict[str, str]:
-    with _refusing_damage(file, "spreadsheet", "Save it again, without a password.") as stream:
+    remedy = "Save it again, without a password or stray cells far from the table."
+    with _refusing_damage(file, "spreadsheet", remedy) as stream:
         if zipfile.is_zipfile(stream):
             _archive(stream)
         return dict(read_isolated("workbook", file))

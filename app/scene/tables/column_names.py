@@ -5,6 +5,7 @@ from functools import lru_cache
 
 _ASIDE = re.compile(
     r"#|no|nr|unnamed \d+|point|sample|row|obs|y (true|pred)|(ground ?)?truth|gt|gnd"
+    r"|date|datum|time( ?stamp)?"
     r"|(.* )?(id|idx|index|number|name|label|class|cluster|group|component|subspace|category|species|target"
     r"|type|status|colou?r|note|comment|description)(e?s)?"
 )

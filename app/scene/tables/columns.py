@@ -9,14 +9,14 @@ from ....geometry.arrays import Floats
 from .column_names import is_aside, is_axis, is_name, label_rank, plain_name
 from .labels import as_labels, as_names
 from .numbers import read_numbers
-from .orientation import orientation
+from .orientation import either_way, orientation
 from .reading import COLUMNS, NO_LABELS, ROWS, AmbiguousFile, Answer, Dataset
-from .text import MISSING, NUMBER, Table
+from .text import DATE_OR_TIME, MISSING, NUMBER, Table
 
 _XYZ = ("x", "y", "z")
 # A number with a unit, a bracket or thousands separators is to be refused, not dropped as a name.
 _MEANT_AS_NUMBER = re.compile(r"[^\w']*\d")
-_DATE_OR_TIME = re.compile(r"\d{1,4}([-/.])\d{1,2}\1\d{1,4}($|[ T])|\d+:\d\d")
+_NUMBERED_AXIS = re.compile(r"(x|d|dim|dimension|axis|coord|coordinate|pc|f|feature|v|var) ?\d+")
 _SUMMARY = re.compile(r"((grand )?totals?|sum(me)?|gesamt|mean|average|median|mittelwert):?", re.IGNORECASE)
 _NO_COORDINATES = "No column holds coordinates: all are names, numbering or labels."
 
@@ -36,6 +36,8 @@ class _Columns:
         self.keep, self.skip = (
             {self._find(name) for name in given} for given in (reading.keep, reading.skip)
         )
+        # A table in a sheet need not start in column A.
+        self.first = next((column for column in range(width) if any(self._sample(column))), 0)
         self.labels = None
         if reading.labels not in (None, NO_LABELS) and reading.points_in != COLUMNS:
             self.labels = self._find(str(reading.labels))
@@ -59,10 +61,20 @@ class _Columns:
         if table.reading.points_in:
             return table.reading.points_in, False
         shape = len(self.values), len(self.kept)
-        if shape[0] < shape[1] and 0 in self.aside:
-            heads = [plain_name(cell) for cell in table.column(0) if not is_aside(cell)]
-            if len(heads) > 1 and heads == list(_XYZ[: len(heads)]):
+        wide = shape[0] < shape[1]
+        if (wide or shape[0] <= 4) and self.first in self.aside and not {"x", "y"}.issubset(self.names):
+            heads = [plain_name(cell) for cell in table.column(self.first) if not is_aside(cell)]
+            if len(heads) > 1 and heads == list("xyzw"[: len(heads)]):
+                if not wide:
+                    raise either_way(shape)
                 return COLUMNS, False
+            if (
+                wide
+                and heads
+                and all(map(_NUMBERED_AXIS.fullmatch, heads))
+                and not is_name(self.names[self.first])
+            ):
+                return orientation(shape)
         headed = not table.names_may_be_title and not all(
             self.names[column].isdigit() for column in self.kept
         )
@@ -74,7 +86,7 @@ class _Columns:
         kept, names = list(self.kept), self.names
         if not self.whole.issuperset(kept):
             for column in sorted(self.whole.intersection((kept[0], kept[-1])) - self.keep):
-                if not is_axis(names[column]):
+                if not self._is_surely_axis(column):
                     self._ask_if_doubtful(column)
         if sorted(names[column] for column in kept) == list(_XYZ[: len(kept)]):
             kept.sort(key=names.__getitem__)
@@ -109,8 +121,12 @@ class _Columns:
         """The header names the points, and the first column may name the rows."""
         table, wanted = self.table, self.table.reading.labels
         values = self._coordinates(self.kept)
-        heads = table.column(0) if 0 in self.aside else [""] * len(values)
+        heads = table.column(self.first) if self.first in self.aside else [""] * len(values)
         rows = [row for row, head in enumerate(heads) if label_rank(head) is not None and wanted is None]
+        if wanted is None and not any(heads) and _may_be_labels(values[-1]) and not _is_whole(values[0]):
+            last = {"points_in": COLUMNS, "labels": str(len(values))}
+            fault = table.fault(len(table.rows) - 1, None, "This row could be labels or a coordinate.")
+            raise AmbiguousFile(str(fault), {"true labels": last, "a coordinate": {"labels": NO_LABELS}})
         if wanted and wanted != NO_LABELS:
             rows = [_position(wanted, heads, "row")]
         coordinates = [row for row, head in enumerate(heads) if row not in rows and not is_aside(head)]
@@ -147,8 +163,7 @@ class _Columns:
 
     def _is_words(self, column: int) -> bool:
         return any(
-            cell and not (NUMBER.fullmatch(cell) or _DATE_OR_TIME.match(cell))
-            for cell in self._sample(column)
+            cell and not (NUMBER.fullmatch(cell) or DATE_OR_TIME.match(cell)) for cell in self._sample(column)
         )
 
     def _label_rank(self, column: int) -> int | None:
@@ -195,7 +210,7 @@ class _Columns:
             return True
         if not table.names_may_be_title:
             # Where the points are columns, the header holds their names, whatever those look like.
-            if column and table.reading.points_in == COLUMNS:
+            if column > self.first and table.reading.points_in == COLUMNS:
                 name = ""
             if is_aside(name) or (name and not is_axis(name) and all(axis in names for axis in _XYZ)):
                 return False
@@ -205,7 +220,7 @@ class _Columns:
         if not cells or (column >= len(table.names) and 2 * len(cells) <= len(table.sample)):
             return False  # cells that stick out are refused with their own line
         return any(
-            NUMBER.fullmatch(cell) or (_MEANT_AS_NUMBER.match(cell) and not _DATE_OR_TIME.match(cell))
+            NUMBER.fullmatch(cell) or (_MEANT_AS_NUMBER.match(cell) and not DATE_OR_TIME.match(cell))
             for cell in cells
         ) or all(MISSING.fullmatch(cell) or (not cell and is_axis(name)) for cell in cells)
 
@@ -215,13 +230,13 @@ class _Columns:
         only_whole = len(self.whole) == len(self.numeric)
         if column in self.keep:
             return False
-        if column == 0 and table.names and not name:
+        if column == self.first and table.names and not name:
             # In a grid, a column that repeats itself is likelier to be a coordinate that lost its first cell.
             if column not in self.whole or (
-                only_whole and len(np.unique(self.by_column[0])) < len(self.values)
+                only_whole and len(np.unique(self.by_column[column])) < len(self.values)
             ):
                 problem = "This cell is empty, but the column below does not number the rows."
-                raise self._question(max(table.start - 1, 0), 0, problem)
+                raise self._question(max(table.start - 1, 0), column, problem)
             return True
         if column not in self.whole or table.reading.points_in == COLUMNS:
             return False
@@ -229,16 +244,26 @@ class _Columns:
             if only_whole:
                 raise self._question(table.start, column, f"{name!r} above could be a name or a title.")
             return True
+        if column == self.first and name not in _XYZ and {"x", "y"}.issubset(names) and not only_whole:
+            return _counts_rows(self.by_column[column])
         # As in scikit-learn: x1, x2, x3, y.
         return name == "y" and "x" not in names and sum(other[-1:].isdigit() for other in names) > 1
+
+    def _is_surely_axis(self, column: int) -> bool:
+        """R calls row numbers X, and MATLAB and pandas number a column of labels like any other."""
+        name = self.names[column]
+        if name in _XYZ:
+            return {"x", "y"}.issubset(self.names) and self.names.count(name) == 1
+        return name[:1] in _XYZ and name[1:].isdigit()
 
     def _ask_if_doubtful(self, column: int) -> None:
         """Whole numbers at one end of rows of decimals are often, but not always, an index or labels."""
         values, start = self.by_column[column], self.table.start
-        if len(values) >= 4 and values[0] in (0, 1) and (np.diff(values) == 1).all():
+        headless = column == self.first and len(self.table.names) < len(self.names)
+        shuffled = headless and len(np.unique(values)) == len(values) >= 6 and values.min() >= 0
+        if shuffled or _counts_rows(values):
             raise self._question(start, column, "This column could be row numbers or a coordinate.", False)
-        distinct, counts = np.unique(values, return_counts=True)
-        if len(values) >= 6 and len(distinct) > 1 and counts.min() > 1 and (np.diff(distinct) <= 2).all():
+        if _may_be_labels(values):
             raise self._question(start, column, "This column could be labels or a coordinate.")
 
     def _question(self, row: int, column: int, problem: str, labels: bool = True) -> AmbiguousFile:
@@ -253,6 +278,17 @@ class _Columns:
 
 def _is_whole(values: Floats) -> bool:
     return bool(values[0].is_integer() and (values == np.rint(values)).all())
+
+
+def _counts_rows(values: Floats) -> bool:
+    return bool(len(values) >= 4 and values[0] in (0, 1) and (np.diff(values) == 1).all())
+
+
+def _may_be_labels(values: Floats) -> bool:
+    if len(values) < 6 or not _is_whole(values):
+        return False
+    distinct, counts = np.unique(values, return_counts=True)
+    return bool(len(distinct) > 1 and counts.min() > 1 and (np.diff(distinct) <= 2).all())
 
 
 def _position(wanted: str, names: list[str], kind: str) -> int:

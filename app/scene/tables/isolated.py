@@ -34,7 +34,8 @@ def read_isolated(reader: str, file: Path) -> Any:
     """What `read(file)` gives in the module of that name, in this folder, or a ValueError."""
     module = f"{__package__}.{reader}"
     seconds = _SECONDS + _SECONDS_A_MEGABYTE * file.stat().st_size // 10**6
-    # A fork saves starting Python and scipy again, but is safe only here.
+    # A fork saves starting Python and scipy again, which for a small file is nearly all of the time.
+    # It is safe only on Linux, and with no other thread.
     start = _forked if sys.platform == "linux" and threading.active_count() == 1 else _spawned
     try:
         # The child has pickled its own result: no pickle in the user's file is ever loaded.

@@ -2,6 +2,7 @@
 
 import math
 import re
+import struct
 from collections import Counter
 from collections.abc import Iterable
 from itertools import repeat
@@ -11,13 +12,14 @@ import msgspec
 import numpy as np
 
 from ....geometry.arrays import Floats
-from .reading import AmbiguousFile
+from .reading import AmbiguousFile, check_count
 from .text import MISSING, NUMBER, WHITESPACE, Table, as_float, filled_width
 
 # Only a block that numpy cannot read is read cell by cell, so a fault late in a file is found quickly.
 _BLOCK_CELLS = 16_000
 _NUMBERS = msgspec.json.Decoder(list[float])
-_MAYBE_THOUSANDS = re.compile(r"[-−+]?[1-9]\d{0,2},\d{3}")
+_MAYBE_THOUSANDS = re.compile(r"[-−+]?[1-9]\d{0,2}[,.]\d{3}")
+_HUNDREDS = re.compile(r"[-−+]?[1-9]\d\d")
 _SPLIT_DECIMAL = re.compile(r"0\d+")
 
 
@@ -31,6 +33,7 @@ class _Layout(NamedTuple):
 
 def read_numbers(table: Table, columns: list[int]) -> Floats:
     """The given columns of every row of the body, all finite."""
+    check_count((len(table.rows) - table.start) * len(columns))
     least = max(_commonest(map(filled_width, reversed(table.sample))), columns[-1] + 1)
     usual = _commonest(map(len, table.sample))
     layout = _Layout(columns, usual, least, max(least, len(table.names)), _has_decimal_commas(table, columns))
@@ -51,29 +54,31 @@ def _commonest(widths: Iterable[int]) -> int:
 def _has_decimal_commas(table: Table, columns: list[int]) -> bool:
     cells = [row[column] for row in table.sample for column in columns if column < len(row)]
     commas = [cell for cell in cells if "," in cell and NUMBER.fullmatch(cell)]
-    points = sum("." in cell for cell in cells)
-    if (
-        table.separator == ","
-        and not points
-        and not commas
-        and any(map(_SPLIT_DECIMAL.fullmatch, cells[1::2]))
-    ):
-        raise table.fault(
-            table.start,
-            None,
-            "Commas seem to mark both decimals and columns. Separate columns with semicolons.",
-        )
-    # Semicolons are what spreadsheets write where the comma marks decimals.
+    points = [cell for cell in cells if "." in cell]
+    marked = commas + points
+    if table.separator == "," and not marked and any(map(_SPLIT_DECIMAL.fullmatch, cells[1::2])):
+        problem = "Commas seem to mark both decimals and columns. Separate columns with semicolons."
+        raise table.fault(table.start, None, problem)
+    if marked and all(map(_MAYBE_THOUSANDS.fullmatch, marked)):
+        _ask_about_thousands(table, marked[0], only_commas=not points)
     certain = table.reading.decimal_comma or table.separator == ";"
-    if commas and not points and not certain and all(map(_MAYBE_THOUSANDS.fullmatch, commas)):
-        problem = (
-            f"The comma in {commas[0]!r} could mark decimals or thousands. Remove any that mark thousands."
-        )
-        column = next(row.index(commas[0]) for row in table.sample if commas[0] in row)
-        raise AmbiguousFile(
-            str(table.fault(table.start, column, problem)), {"decimals": {"decimal_comma": True}}
-        )
-    return (certain or not all(map(_MAYBE_THOUSANDS.fullmatch, commas))) and len(commas) > points
+    return (certain or not all(map(_MAYBE_THOUSANDS.fullmatch, commas))) and len(commas) > len(points)
+
+
+def _ask_about_thousands(table: Table, cell: str, only_commas: bool) -> None:
+    """Where every mark has three digits after it. Nobody writes 1.234 and 567 in a column of decimals."""
+    column = next(row.index(cell) for row in table.sample if cell in row)
+    hundreds = any(
+        any(map(_HUNDREDS.fullmatch, cells)) and any(map(_MAYBE_THOUSANDS.fullmatch, cells))
+        for cells in zip(*table.sample, strict=False)
+    )
+    problem = f"The mark in {cell!r} could be one of decimals or thousands. Remove any that mark thousands."
+    fault = table.fault(table.start, column, problem)
+    # Semicolons are what spreadsheets write where the comma marks decimals.
+    if only_commas and not table.reading.decimal_comma and (hundreds or table.separator != ";"):
+        raise AmbiguousFile(str(fault), {"decimals": {"decimal_comma": True}})
+    if hundreds and not only_commas and table.separator in ";\t":
+        raise fault
 
 
 def _read_regular(lines: list[str], separator: str, layout: _Layout) -> Floats | None:
@@ -116,7 +121,8 @@ def _read_plain(lines: list[str], separator: str, layout: _Layout, unread: set[i
         text = separator.join(cells)
     try:
         values = _NUMBERS.decode(f"[{text.replace(separator, ',')}]")
-        return np.fromiter(values, np.float64, len(values)).reshape(len(lines), len(layout.columns))
+        packed = struct.pack(f"{len(values)}d", *values)  # twice as fast as numpy's own conversions
+        return np.frombuffer(packed).reshape(len(lines), len(layout.columns))
     except ValueError:
         return None
 

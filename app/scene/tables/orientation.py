@@ -21,7 +21,12 @@ def orientation(shape: tuple[int, ...], matlab: bool = False) -> tuple[str, bool
     short, long = sorted(shape)
     if long >= 2 * short and short <= (_PLAIN_DIMENSIONS if matlab else _DRAWN_DIMENSIONS):
         return ROWS if rows > columns else COLUMNS, True
-    raise AmbiguousFile(
+    raise either_way(shape)
+
+
+def either_way(shape: tuple[int, ...]) -> AmbiguousFile:
+    rows, columns = shape
+    return AmbiguousFile(
         f"The numbers stand in {counted(rows, 'row')} and {counted(columns, 'column')}, "
         "and either could be the points.",
         {

@@ -113,4 +113,4 @@ def listed(names: Iterable[str], between: str = ", ", most: int = 8) -> str:
 
 def check_count(count: int) -> None:
     if count > MAX_NUMBERS:
-        raise ValueError(f"An array has more than the limit of {MAX_NUMBERS:,} numbers. Use fewer points.")
+        raise ValueError(f"The points have more than the limit of {MAX_NUMBERS:,} numbers. Use fewer points.")

@@ -6,19 +6,20 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice, repeat
+from itertools import compress, count, islice, pairwise, repeat
 from operator import contains
 
 from .column_names import is_aside, is_axis
+from .lines import table_lines
 from .reading import AmbiguousFile, Reading
 
 WHITESPACE = " "
-MAX_LINES = 1_000_000
 MAX_LINE_LENGTH = 2_000_000
 MAX_COLUMNS = 100_000
 MAX_TITLE_LINES = 1000
 
-NUMBER = re.compile(r"[-−+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-−+]?\d+)?")
+NUMBER = re.compile(r"[-−–+]?(?:\d++(?:[.,]\d*+)?|[.,]\d++)(?:[eE][-−–+]?\d++)?")
+DATE_OR_TIME = re.compile(r"\d{1,4}([-/.])\d{1,2}\1\d{1,4}($|[ T])|\d+:\d\d")
 # What programs write where a number is missing.
 MISSING = re.compile(r"[-+]?(nan|inf|infinity)|n/?a|null|none|#n/a|#nv|#[a-z/0]+[!?]", re.IGNORECASE)
 # Text that a spreadsheet would take for a formula, or this reader for a number, a comment or a total.
@@ -27,13 +28,18 @@ NEEDS_APOSTROPHE = re.compile(
 )
 
 _SEPARATORS = ("\t", ";", "|", ",", WHITESPACE)
-_SAMPLE_ROWS = 30
+_SAMPLE_ROWS, _SAMPLE_LONG_ROWS = 30, 8
+_LONG_ROW = 1000  # characters
 _NUMBERS_RUN_TOGETHER = re.compile(r"[-−+.,]?\d[-−+\d.eE,;|\s]*")
-_DECORATED_DECIMAL = re.compile(r"\W*\d+[.,]\d+(?![\d.])")
+_DECORATED_NUMBER = re.compile(r"\W*\d+([.,]\d+(?![\d.])|(/\d+|([ .,]\d{3})+([.,]\d+)?)$)")
+# Marks that can only be those of thousands: 1,234.5 or 1.234,5 or 1'234.
+_GROUPED = re.compile(
+    r"\W?[1-9]\d{0,2}(?:(?:(,)\d{3})+\.\d+|(?:(\.)\d{3})+,\d+|(?:(['’\u202f])\d{3})+[.,]?\d*)"
+)
+_GROUP = re.compile(r"[,.'’\u202f]\d{3}(?:[,.]|(?<![,.]...))")
 _NOT_A_ROW = re.compile(r"""[\s,;:|"=-]*$|\s*"?(```|%|//|#(?!N/A|NV|[A-Z/0]+[!?]|#+[,;\t]))""")
-_LITERAL = re.compile(r"\s*+(?:\w++ ?= ?)?(?:[\w.]++\()?\[([-+\d\s.,;eE\[\]]*)\]\)?;?\s*")
+_NAME_LIKE_COMMENT = re.compile(r"#(\d+|[\da-fA-F]{6})[,;\t]")
 _COMMENT_MARK = re.compile(r"\s*(#+|%+|//) *")
-_COMMENT_AFTER_ROW = re.compile(r"#(?<=[\d \t][ \t]#)[ a-z][^\"\n]*(\"?)")  # unless a quote closes it
 
 
 @dataclass(frozen=True)
@@ -69,7 +75,7 @@ class Table:
     @cached_property
     def sample(self) -> list[list[str]]:
         """The cells of a few rows, from all over the body."""
-        return [self.cells(row) for row in _spread(self.start, len(self.rows))]
+        return [self.cells(row) for row in _spread(self.rows, self.start)]
 
     def fault(self, row: int, column: int | None, problem: str) -> ValueError:
         place = f"line {_line_index(self.lines, row) + 1}"
@@ -81,9 +87,9 @@ class Table:
 
 def split_table(text: str, reading: Reading, separator: str | None = None) -> Table:
     """Find the rows of a table and the names of its columns."""
-    lines = _lines(text)
-    # Nearly every row starts with a number, which comparing finds much faster than matching.
-    rows = [line for line in lines if "0" <= line < ":" or "-0" <= line < "-:" or not _NOT_A_ROW.match(line)]
+    lines = table_lines(text)
+    # Nearly every row starts with a number or a name, which is much quicker to see than to match.
+    rows = [line for line in lines if "-0" <= line < "-:" or line[:1].isalnum() or not _NOT_A_ROW.match(line)]
     if not rows:
         raise ValueError("There are no points: every line is empty or a comment.")
     longest = max(rows, key=len)
@@ -93,6 +99,8 @@ def split_table(text: str, reading: Reading, separator: str | None = None) -> Ta
     if len(longest) > MAX_COLUMNS and len(table.cells(rows.index(longest))) > MAX_COLUMNS:
         raise ValueError(f"A table is limited to {MAX_COLUMNS:,} columns. Save it as NPY.")
     typical = _typical_row(table)
+    if typical[0] and not NUMBER.fullmatch(typical[0]) and "\n#" in text:
+        _refuse_names_like_comments(lines)
     start = _first_point(table, typical)
     if reading.header and not (start and _covers(table.cells(start - 1), typical)) and start + 1 < len(rows):
         start += 1
@@ -101,7 +109,7 @@ def split_table(text: str, reading: Reading, separator: str | None = None) -> Ta
 
 def as_float(cell: str) -> float:
     """The value of a cell that matches NUMBER."""
-    return float(cell.replace(",", ".").replace("−", "-"))
+    return float(cell.replace(",", ".").replace("−", "-").replace("–", "-"))
 
 
 def filled_width(cells: list[str]) -> int:
@@ -109,25 +117,12 @@ def filled_width(cells: list[str]) -> int:
     return next((width for width in range(len(cells), 0, -1) if cells[width - 1]), 0)
 
 
-def _lines(text: str) -> list[str]:
-    for written, meant in (("\r\n", "\n"), ("\r", "\n"), ("\xa0", " "), ("\ufeff", "")):
-        if written[0] in text:
-            text = text.replace(written, meant)
-    if text.count("\n") > MAX_LINES:
-        raise ValueError(f"A table is limited to {MAX_LINES:,} lines. Use fewer points.")
-    if literal := _LITERAL.fullmatch(text):
-        return _literal_rows(literal[1])
-    return _COMMENT_AFTER_ROW.sub(lambda found: found[0] * len(found[1]), text).split("\n")
-
-
-def _literal_rows(inside: str) -> list[str]:
-    """The rows of a matrix as Python or MATLAB writes it."""
-    rows = (
-        inside.replace("\n", " ").split("]", MAX_LINES)
-        if "[" in inside
-        else inside.replace(";", "\n").split("\n", MAX_LINES)
-    )
-    return [row.replace("[", " ").replace(",", " ") for row in rows]
+def _refuse_names_like_comments(lines: list[str]) -> None:
+    for number in compress(count(1), map(_NAME_LIKE_COMMENT.match, lines)):
+        raise ValueError(
+            f"At line {number}: This could be a comment or a point. "
+            "Put a space after the # for a comment, or an apostrophe before it for a point."
+        )
 
 
 def _line_index(lines: list[str], row: int) -> int:
@@ -137,15 +132,23 @@ def _line_index(lines: list[str], row: int) -> int:
 def _split(line: str, separator: str) -> list[str]:
     if separator == WHITESPACE:
         line = line.replace("\t", " ").strip()
-    return [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))]
+    cells = list(map(str.strip, next(csv.reader([line], delimiter=separator, skipinitialspace=True))))
+    return list(map(_ungrouped, cells)) if _GROUP.search(" ".join(cells)) else cells
 
 
-def _spread(start: int, stop: int) -> range:
-    return range(start, stop, max(1, (stop - start) // _SAMPLE_ROWS))
+def _ungrouped(cell: str) -> str:
+    found = _GROUPED.fullmatch(cell)
+    return cell.replace(found[1] or found[2] or found[3], "") if found else cell
+
+
+def _spread(rows: list[str], start: int = 0) -> range:
+    """A few of the rows from `start` on, and fewer where they are long."""
+    wanted = _SAMPLE_ROWS if len(rows[len(rows) // 2]) < _LONG_ROW else _SAMPLE_LONG_ROWS
+    return range(start, len(rows), max(1, (len(rows) - start) // wanted))
 
 
 def _numbers(cells: list[str]) -> list[int]:
-    return [column for column, cell in enumerate(cells) if NUMBER.fullmatch(cell)]
+    return list(compress(count(), map(NUMBER.fullmatch, cells)))
 
 
 def _separator(rows: list[str]) -> str:
@@ -154,8 +157,10 @@ def _separator(rows: list[str]) -> str:
         names = _split(rows[0][:2000], separator)
         if len(names) > 1 and all(name.isidentifier() and _is_familiar(name) for name in names[:20]):
             return separator  # a plain header shows it, whatever the names below contain
-    sample = [rows[row][:2000] for row in _spread(0, len(rows)) if re.search(r"\d", rows[row])]
+    sample = [rows[row][:2000] for row in _spread(rows) if re.search(r"\d", rows[row])]
     sample = sample[len(sample) // 2 :]  # titles are at the top
+    text = "".join(sample)
+    present = [separator for separator in _SEPARATORS if separator in text] or ["\t"]
 
     def misfit(separator: str) -> tuple[bool, int]:
         table = [_split(line, separator) for line in sample]
@@ -167,7 +172,7 @@ def _separator(rows: list[str]) -> str:
         )
         return 2 * cut <= len(table), stuck
 
-    return min(_SEPARATORS, key=misfit)
+    return min(present, key=misfit) if len(present) > 1 else present[0]
 
 
 def _typical_row(table: Table) -> list[str]:
@@ -207,7 +212,7 @@ def _first_point(table: Table, typical: list[str]) -> int:
 
 def _is_value(cell: str) -> bool:
     """Whether the cell stands for a number, however badly."""
-    return bool(NUMBER.fullmatch(cell) or MISSING.fullmatch(cell) or _DECORATED_DECIMAL.match(cell))
+    return bool(NUMBER.fullmatch(cell) or MISSING.fullmatch(cell) or _DECORATED_NUMBER.match(cell))
 
 
 def _is_title(cells: list[str], typical: list[str]) -> bool:
@@ -216,29 +221,47 @@ def _is_title(cells: list[str], typical: list[str]) -> bool:
 
 
 def _is_numbered_header(table: Table, row: int, typical: list[str]) -> bool:
-    """Whether the row is 0, 1, 2 …, as pandas names the columns of an array."""
+    """Whether the row numbers the columns: 0, 1, 2 … as pandas does, or in even steps as years do."""
     cells = table.cells(row)
     cells = cells[: filled_width(cells)]
-    counted = [cell for column, cell in enumerate(cells) if (cell or column) and not is_aside(cell)]
-    if len(counted) < 2 or not all(
-        NUMBER.fullmatch(cell) and as_float(cell) == column for column, cell in enumerate(counted)
+    numbered = _numbers(cells)
+    values = [as_float(cells[column]) for column in numbered]
+    digits = all(cells[column].isdigit() for column in numbered)
+    from_zero = len(values) > 1 and values == list(range(len(values)))
+    steps = {after - before for before, after in pairwise(values)}
+    if not (from_zero or (digits and len(values) > 2 and len(steps) == 1 and min(steps) > 0)):
+        return False
+    if row + 1 == len(table.rows) or not filled_width(typical) <= len(cells) <= len(typical):
+        return False
+    words = [
+        (column, cell)
+        for column, cell in enumerate(cells)
+        if (cell or typical[column]) and not NUMBER.fullmatch(cell)
+    ]
+    if words and all(
+        is_aside(cell)
+        or (not cell and column < numbered[0])
+        or (cell == "y" and typical[column].lstrip("-").isdigit())
+        for column, cell in words
     ):
-        return False
-    below = [table.cells(other) for other in _spread(row + 1, len(table.rows))]
-    if len(counted) < len(cells):
-        return bool(below) and filled_width(typical) <= len(cells) <= len(typical)
-    if not all(map(str.isdigit, cells)):
-        return False
-    if len(below) < 2 or any(cell.lstrip("-+").isdigit() for other in below for cell in other):
-        return False
-    if row > 0 and filled_width(table.cells(row - 1)) == len(cells):
+        return True
+    if not digits or (row > 0 and filled_width(table.cells(row - 1)) == len(cells)):
         return False  # it has a header of its own
-    if len(cells) == 2:
-        raise AmbiguousFile(
-            str(table.fault(row, None, "This could be the point (0, 1) or the header that pandas writes.")),
-            {"a header": {"header": True}, "a point": {"header": False}},
-        )
-    return True
+    below = [table.cells(other) for other in _spread(table.rows, row + 1)]
+    # The last column may hold labels.
+    columns = numbered[: max(2, len(numbered) - 1)]
+    whole = any(
+        other[column].lstrip("-+").isdigit() for other in below for column in columns if column < len(other)
+    )
+    if from_zero and len(values) > 2:
+        if len(below) > 1 and not whole and not words:
+            return True
+    elif whole or len(below) < (2 if from_zero else 4):
+        return False
+    raise AmbiguousFile(
+        str(table.fault(row, None, "This could be a point, or a header of numbers such as pandas writes.")),
+        {"a header": {"header": True}, "a point": {"header": False}},
+    )
 
 
 def _with_names(table: Table, typical: list[str]) -> Table:
@@ -251,6 +274,9 @@ def _with_names(table: Table, typical: list[str]) -> Table:
         quoted = table.rows[row].startswith('"') and table.rows[table.start].startswith('"')
         familiar = all(map(_is_familiar, names[: len(typical)]))
         if len(names) == len(typical) - 1 == filled_width(typical) - 1 and (quoted or familiar):
+            if len(names) == 1 and table.separator == "," and all(map(str.isdigit, typical[1:])):
+                problem = "The commas below could mark decimals or columns. Name both columns, or write 1.5."
+                raise table.fault(row, None, problem)
             names.insert(0, "")  # R leaves out the cell above its row names
         if _covers(names, typical) or (familiar and len(names) > len(typical) and not spaced):
             return _named(table, names, loosely=spaced and not quoted)
