@@ -1,5 +1,6 @@
 """Everything that the menus, the toolbar and the shortcuts can do."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -10,6 +11,7 @@ from PySide6.QtCore import QObject, QVariantAnimation
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 
 from ...geometry.arrays import unit
+from ...solver.assumptions import point_name
 from ...solver.experiments import DEFAULT_DELTA, DEFAULT_M
 from ..picture.dragging import Constraint
 from ..picture.lens import with_perspective
@@ -20,7 +22,7 @@ from ..scene.rings import rings_scene
 from ..scene.style import Layer
 from ..scene.viewpoint import View
 from .dialogs import PerturbDialog, RandomDialog
-from .help import show_about, show_controls
+from .help import show_about, show_controls, show_terms
 from .view_panel import VIEW_NAMES
 
 if TYPE_CHECKING:
@@ -58,6 +60,7 @@ class Actions(QObject):
         self._view_actions()
         self._experiment_actions()
         self.controls = self.make("&Controls", partial(show_controls, window), "F1")
+        self.terms = self.make("&Terms and symbols", partial(show_terms, window), "Shift+F1")
         self.about = self.make("&About conescope", partial(show_about, window))
         self.session.scene_changed.connect(self._follow_scene)
 
@@ -102,8 +105,8 @@ class Actions(QObject):
 
     def _edit_actions(self) -> None:
         session, make = self.session, self.make
-        self.undo = make("&Undo", session.undo, _Key.Undo)
-        self.redo = make("&Redo", session.redo, "Ctrl+Shift+Z", "Ctrl+Y")
+        self.undo = make("&Undo", partial(self._travel, True), _Key.Undo)
+        self.redo = make("&Redo", partial(self._travel, False), "Ctrl+Shift+Z", "Ctrl+Y")
         self.undo.setIconText("Undo")
         self.redo.setIconText("Redo")
         self.add = make("Add p&oint", self._add_point, "A", "Ins", tip="Add a point, to move or to type over")
@@ -124,6 +127,7 @@ class Actions(QObject):
         self.select_next = make("Select ne&xt point", partial(self._step, 1, False), "]", ".")
         self.select_previous = make("Select pre&vious point", partial(self._step, -1, False), "[", ",")
         self.select_another = make("Also select nex&t point", partial(self._step, 1, True), "}", ">")
+        self.select_hole = make("Select next &hole", self._select_hole, "H")
 
     def _handling_actions(self) -> None:
         group = QActionGroup(self)
@@ -144,6 +148,7 @@ class Actions(QObject):
             for place, (view, tip) in enumerate(_VIEW_TIPS.items(), start=1)
         }
         self.fit = make("&Fit", window.fit_views, "F", "Ctrl+0")
+        self.next_view = make("&Go to the next view", window.focus_next_view, "F6")
         self.zoom_in = make(
             "Zoom &in", lambda: window.active_panel().gestures.zoom(1.25), _Key.ZoomIn, "+", "="
         )
@@ -235,12 +240,13 @@ class Actions(QObject):
             action.setVisible(view in scene.possible_views)
             action.setChecked(view in scene.views)
         self.views[View.SPHERE].setText("Circle" if scene.dimension == 2 else "Sphere")
-        for action in (self.flat_map, self.transition):
+        for action in (self.flat_map, self.transition, self.select_hole):
             action.setVisible(scene.dimension == 3)
         for action in (self.stereographic, self.tour):
             action.setVisible(scene.dimension > 3)
         self.stereographic.setEnabled(scene.allows(Layer.STEREOGRAPHIC))
-        self.transition.setEnabled(scene.form.is_plain)
+        for action in (self.transition, self.select_hole):
+            action.setEnabled(scene.form.is_plain)
         self.stereographic.setChecked(scene.shows(Layer.STEREOGRAPHIC))
         self.relabel.setEnabled(len(scene.selection) == 1)
         self.flat_map.setChecked(scene.shows(Layer.FLAT_MAP))
@@ -259,11 +265,42 @@ class Actions(QObject):
             snap_to_unit_length=self.snap_to_unit.isChecked(),
         )
 
+    def _travel(self, back: bool) -> None:
+        """Name the step, since some, such as a figure's panel, change nothing in the views."""
+        session = self.session
+        name = session.history.undo_name if back else session.history.redo_name
+        dragging = session.previewing
+        (session.undo if back else session.redo)()
+        if name and not dragging:
+            session.told.emit(f"{'Undone' if back else 'Redone'}: {name[0].lower()}{name[1:]}.")
+
     def _add_point(self) -> None:
-        scene = self.session.scene
-        direction = unit(np.random.default_rng(len(scene.points)).normal(size=scene.dimension))
-        position = [float(f"{value:.2g}") for value in direction * scene.typical_length()]
-        self.session.commit(edits.added(scene, np.array([position])), "Add point")
+        """Somewhere in the selected hole, or else anywhere."""
+        scene, holes = self.session.scene, self.window.holes_on_show()
+        random = np.random.default_rng(len(scene.points))
+        chosen = holes.containing(np.array(scene.hole)) if holes and scene.hole else None
+        if holes and chosen is not None and not scene.selection:
+            corners = holes[chosen].corners
+            position = unit(random.dirichlet(np.ones(len(corners))) @ corners) * scene.typical_length()
+        else:
+            direction = unit(random.normal(size=scene.dimension))
+            position = np.array([float(f"{value:.2g}") for value in direction * scene.typical_length()])
+        self.session.commit(edits.added(scene, position[None]), "Add point")
+
+    def _select_hole(self) -> None:
+        """What a click on a hole does, for the keyboard, largest first. The hole turns to face the eye."""
+        scene, holes = self.session.scene, self.window.holes_on_show()
+        if not holes:
+            self.session.told.emit("No hole is on show.")
+            return
+        last = scene.hole or (scene.stage and scene.stage.hole)
+        chosen = holes.containing(np.array(last)) if last else None
+        order = np.argsort(-holes.areas, kind="stable").tolist()
+        hole = holes[order[0 if chosen is None else (order.index(chosen) + 1) % len(order)]]
+        x, y, z = unit(hole.corners.sum(axis=0)).tolist()
+        azimuth, elevation = math.degrees(math.atan2(y, x)), math.degrees(math.atan2(z, math.hypot(x, y)))
+        facing = replace(scene.camera(View.SPHERE), azimuth=azimuth, elevation=elevation)
+        self.session.look(replace(scene, selection=(), hole=(x, y, z)).with_camera(View.SPHERE, facing))
 
     def _delete(self) -> None:
         self.session.commit(edits.removed(self.session.scene, self.session.scene.selected_rows()), "Delete")
@@ -301,6 +338,8 @@ class Actions(QObject):
         while following in scene.selection[:-1] and len(scene.selection) < nodes:
             following = (following + step) % nodes
         self._select(list(dict.fromkeys([*(scene.selection if extend else scene.selection[:-1]), following])))
+        # In a lesson, or on the far side, the selection's own mark may not be seen.
+        self.session.told.emit(f"Selected {point_name(following, len(scene.points))}.")
 
     def _toggle_view(self, view: View) -> None:
         scene = self.session.scene

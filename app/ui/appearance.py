@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QSettings, Qt
 from PySide6.QtGui import QColor, QGuiApplication, QPalette
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QLabel, QWidget
 
 from ...geometry.arrays import Floats
 from ..picture.theme import DARK, LIGHT, THEMES, Theme, hex_code
@@ -49,6 +49,10 @@ def dress(window: QWidget, theme: Theme) -> None:
     window.setStyleSheet("")
     QGuiApplication.setPalette(palette)
     window.setPalette(palette)
+    for label in window.findChildren(QLabel):
+        if "<a " in (text := label.text()):  # a link takes its colour when it is parsed
+            label.clear()
+            label.setText(text)
     line, quiet = hex_code(rule), hex_code(theme.grey(0.68))
     window.setStyleSheet(f"""
         QToolBar {{ border: none; border-bottom: 1px solid {line}; spacing: 1px; padding: 3px 4px; }}
@@ -56,7 +60,6 @@ def dress(window: QWidget, theme: Theme) -> None:
         QToolButton {{ border: 1px solid transparent; border-radius: 4px; padding: 2px 3px; }}
         QToolButton:hover {{ background: {hex_code(theme.grey(0.13))}; }}
         QToolButton:checked {{ background: {hex_code(theme.faded(accent, 0.24))}; }}
-        QToolButton:focus {{ border-color: {hex_code(accent)}; }}
         QToolButton::menu-indicator {{ image: none; }}
         QSplitter::handle, QMainWindow::separator {{ background: {line}; width: 1px; height: 1px; }}
         QTabBar::tab {{ border: none; border-bottom: 2px solid {line}; padding: 5px 6px; }}

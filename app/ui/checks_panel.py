@@ -73,7 +73,9 @@ class ChecksPanel(TextPanel):
         elif solution is not self._checked:
             self.setText("Checking…")
         else:
-            self.setText("".join(self._paragraph(place, check) for place, check in enumerate(self.checks)))
+            # On a small screen it is those that do not apply that are out of sight.
+            listed = sorted(enumerate(self.checks), key=lambda each: each[1].verdict == "does not apply")
+            self.setText("".join(self._paragraph(place, check) for place, check in listed))
 
     def _paragraph(self, place: int, check: Check) -> str:
         theme = self.session.theme

@@ -1,6 +1,5 @@
 """Bringing data into the window, and taking the graph out of it."""
 
-import re
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -117,7 +116,7 @@ class DataActions(QObject):
 
     def _export(self, suffix: str, table: str | None) -> None:
         self.session.finish_preview()
-        scene, frame, opening = self.session.scene, self.session.frame, self.documents.opening
+        scene, frame = self.session.scene, self.session.frame
         study = frame.study if table != "points" and same_problem(frame.scene, scene) else None
         if self._writer.busy:
             complain(self.window, "The last export is still being written.")
@@ -125,10 +124,9 @@ class DataActions(QObject):
         if study is None and table != "points":
             complain(self.window, "The points are not solved yet, so only they can be exported.")
             return
-        source = self.session.path or (opening and opening.contents.path)
-        folder = self._folder or (source.parent if source else Path())
-        title = re.sub(r"\W+", "-", scene.title.lower()).strip("-")[:40] or "scene"
-        path = chosen_path(self.window, folder / f"{title}-{table or 'graph'}{suffix}", DATA_FORMATS)
+        beside = self.documents.suggestion(suffix)
+        name = f"{beside.stem}-{table or 'graph'}{suffix}"
+        path = chosen_path(self.window, (self._folder or beside.parent) / name, DATA_FORMATS)
         if path is None:
             return
         self._folder = path.parent

@@ -1,5 +1,6 @@
 """Opening, saving and replacing the scene, never at the cost of unsaved work."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -19,7 +20,7 @@ from ..scene.tables.reading import Dataset, Reading
 from .import_dialog import ImportDialog
 from .recovery import Recovery
 from .session import Session
-from .widgets import complain, message_box
+from .widgets import complain, finish_typing, message_box
 from .worker import Worker, explanation
 
 if TYPE_CHECKING:
@@ -46,12 +47,25 @@ class Documents(QObject):
     def name(self) -> str:
         return self.session.path.name if self.session.path else self.session.scene.title or "Untitled"
 
+    @property
+    def source(self) -> Path | None:
+        """The scene's file, or the points file that it was read from."""
+        return self.session.path or (self.opening.contents.path if self.opening else None)
+
+    def suggestion(self, suffix: str) -> Path:
+        """A name for something made of the scene: beside its file, or else after its title."""
+        title = re.sub(r"\W+", "-", self.session.scene.title.lower()).strip("-")[:40] or "scene"
+        return (self.source or Path(title)).with_suffix(suffix)
+
     def may_discard(self) -> bool:
         """Whether the scene may go: it has no unsaved work, or the user has saved it or let it go."""
+        finish_typing(self.window)
         if not self.session.modified:
             return True
         box = message_box(self.window, f"Save the changes to “{self.name}”?", QMessageBox.Icon.Question)
         box.setStandardButtons(_Button.Save | _Button.Discard | _Button.Cancel)
+        box.button(_Button.Save).setText("&Save")
+        box.button(_Button.Discard).setText("&Discard")
         box.setDefaultButton(_Button.Save)
         answer = box.exec()
         box.deleteLater()
@@ -119,7 +133,7 @@ class Documents(QObject):
     def choose_and_open(self) -> None:
         suffixes = SCENE_SUFFIX, *POINT_SUFFIXES, *FIGURE_SUFFIXES, LESSON_SUFFIX
         patterns = " ".join(f"*{suffix}" for suffix in suffixes)
-        folder = str(self.session.path.parent) if self.session.path else ""
+        folder = str(self.source.parent) if self.source else ""
         name, _ = QFileDialog.getOpenFileName(
             self.window, "Open", folder, f"Scenes, points, figures and lessons ({patterns});;All files (*)"
         )
@@ -130,7 +144,7 @@ class Documents(QObject):
         return self.save_to(self.session.path) if self.session.path else self.save_as()
 
     def save_as(self) -> bool:
-        suggestion = self.session.path or Path(f"scene{SCENE_SUFFIX}")
+        suggestion = self.session.path or self.suggestion(SCENE_SUFFIX)
         name, _ = QFileDialog.getSaveFileName(
             self.window, "Save scene", str(suggestion), f"Scenes (*{SCENE_SUFFIX})"
         )
@@ -145,6 +159,7 @@ class Documents(QObject):
         return self.save_to(path)
 
     def save_to(self, path: Path) -> bool:
+        finish_typing(self.window)
         self.session.finish_preview()
         try:
             save_scene(self.session.scene, path)

@@ -58,6 +58,9 @@ class _Experiment(QDialog, Generic[_Result]):
         self._cursor, self._cell = pg.ScatterPlotItem(size=15, symbol="s", brush=None), np.zeros(2, np.intp)
         self.caption = rich_label()
         self.progress = QProgressBar(textVisible=False, maximum=1000)
+        policy = self.progress.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)
+        self.progress.setSizePolicy(policy)
         self.run = QPushButton("Measure")
         self.run.clicked.connect(lambda: self._stop() if self.worker.busy else self.measure())
         self.controls = QHBoxLayout()
@@ -94,6 +97,7 @@ class _Experiment(QDialog, Generic[_Result]):
         self.worker.cancel()
         self.worker.submit(self.job(), self._finished, self._failed)
         self.run.setText("Cancel")
+        self.progress.show()
         self._poll.start()
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -108,6 +112,7 @@ class _Experiment(QDialog, Generic[_Result]):
         self.worker.cancel()
         self._poll.stop()
         self.progress.reset()
+        self.progress.hide()  # an empty bar looks like a box to type in
         self.run.setText("Measure")
 
     def _finished(self, result: _Result) -> None:

@@ -1,4 +1,4 @@
-"""The Help menu's two pages."""
+"""The Help menu's pages."""
 
 from importlib.metadata import version
 
@@ -14,20 +14,48 @@ _CONTROLS = {
     "Arrow keys": "Nudge the selection; with Shift, ten times as far",
     "Ctrl + arrow keys": "Turn the view; with Shift, pan it",
     "[ and ]": "Select the previous or next point; } selects one more",
+    "H": "Select the next hole; A then puts a point in it",
     "V, R, S, X, Y, Z": "Drag freely, along the ray, on the sphere, or along an axis",
     "G, U": "Snap to the grid, or to unit length",
     "Ctrl-drag empty space": "Turn a projection through its dropped axis",
     "Ctrl+V, Ctrl+C": "Paste points, or copy the selected ones",
-    "Ctrl+1 to Ctrl+7": "Open or close a view",
+    "Ctrl+1 to Ctrl+7": "Open or close a view; F6 gives the next one the keyboard",
     "Esc": "Cancel a drag or a long solve, or select nothing",
+}
+ASSUMPTIONS = {
+    1: "A point’s ray leaves the polytope through the inside of a facet, not through a smaller face",
+    2: "A point has only one cheapest sum: there is no tie",
+}
+_TERMS = {
+    "a, ‖a‖₁": "The coefficients of the cheapest sum of other points that makes x, and its cost Σ|aⱼ|",
+    "Neighbours": "The points that this sum uses. An edge leads from x to each",
+    "Component": "Points that edges connect, in either direction",
+    "X±": "The points and their negatives, which are drawn hollow",
+    "Polytope": "The convex hull of the other points of X±",
+    "y, β": "The ray through x leaves the polytope at y = βx, where β = 1/‖a‖₁",
+    "Facet, cone": "The face that the ray leaves through, and the cone that its corners span",
+    "z": "The direction x/‖x‖. On the sphere of directions a cone is a triangle",
+    "Residual hole": "A piece of the sphere that no triangle covers",
+    "Free region": "Where a point can go without changing any point’s neighbours",
+    **{f"Assumption {number}": text for number, text in ASSUMPTIONS.items()},
+    "e, λ": "The residual that the noise and outlier forms allow, and its price",
+    "m, δ": "The counterexample’s steps along half a ring, and the rings’ thickness",
 }
 
 
-def show_controls(parent: QWidget) -> None:
+def _show_table(parent: QWidget, title: str, meanings: dict[str, str]) -> None:
     rows = "".join(
-        f"<tr><td><nobr><b>{keys}</b></nobr></td><td>{effect}</td></tr>" for keys, effect in _CONTROLS.items()
+        f"<tr><td><nobr><b>{term}</b></nobr></td><td>{text}</td></tr>" for term, text in meanings.items()
     )
-    QMessageBox.about(parent, "Controls", f'<table cellpadding="3">{rows}</table>')
+    QMessageBox.about(parent, title, f'<table cellpadding="3">{rows}</table>')
+
+
+def show_controls(parent: QWidget) -> None:
+    _show_table(parent, "Controls", _CONTROLS)
+
+
+def show_terms(parent: QWidget) -> None:
+    _show_table(parent, "Terms and symbols", _TERMS)
 
 
 def show_about(parent: QWidget) -> None:

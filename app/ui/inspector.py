@@ -22,6 +22,7 @@ from .widgets import TextPanel
 
 _MOST_TERMS = 12
 _MOST_CORNERS = 40
+_LONGEST_NAME = 24
 
 
 class Inspector(TextPanel):
@@ -46,9 +47,9 @@ def _description(frame: Frame, theme: Theme) -> str:
     if study is None:
         return "The points are not solved yet."
     if len(scene.selection) == 1:
-        return _point(study.solution, scene.selection[0], _memberships(scene, study))
+        return _point(scene, study)
     if len(scene.selection) == 2 and scene.form.is_plain:
-        return _pair(study.solution, scene.selection, theme)
+        return _pair(scene, study.solution, theme)
     if scene.selection:
         points = counted(len(scene.selected_rows()), "point")
         return f"<b>{points} selected.</b><p>Drag one to move them all.</p>" + (
@@ -75,8 +76,17 @@ def _symbol(index: int, count: int) -> str:
     return f"{'−' * (index >= count)}<b>x</b><sub>{index % count + 1}</sub>"
 
 
-def _link(index: int, count: int, shown: int | None = None) -> str:
-    text = _symbol(index if shown is None else shown, count)
+def _name(scene: Scene, index: int) -> str:
+    """What the views call a point of X±: its name in the file, if it has one."""
+    count = len(scene.points)
+    if not (name := scene.names[index % count] if scene.names else ""):
+        return _symbol(index, count)
+    short = name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 1]}…"
+    return f"{'−' * (index >= count)}<b>{html.escape(short)}</b>"
+
+
+def _link(scene: Scene, index: int, shown: int | None = None) -> str:
+    text = _name(scene, index if shown is None else shown)
     return f'<a href="{index}" style="text-decoration: none">{text}</a>'
 
 
@@ -91,18 +101,22 @@ def _table(rows: list[tuple[str, ...]]) -> str:
 
 def _memberships(scene: Scene, study: Study) -> list[tuple[str, ...]]:
     """What the selected point is called, and which groups it is in."""
-    (row,), solution = scene.selected_rows(), study.solution
+    (row,), solution = scene.selected_rows().tolist(), study.solution
     facts: list[tuple[str, ...]] = [("Component", f"{solution.labels[row] + 1} of {solution.n_components:,}")]
     if scene.wants_clusters and not isinstance(found := study.clustering(scene), ValueError):
         facts.append(("Cluster", f"{found.labels[row] + 1} of {found.n_clusters:,}"))
-    given = (("True&nbsp;class", scene.class_of(row)), ("Name", scene.names[row] if scene.names else ""))
-    return facts + [(what, html.escape(text)) for what, text in given if text]
+    if true_class := scene.class_of(row):
+        facts.append(("True&nbsp;class", html.escape(true_class)))
+    if scene.names and scene.names[row]:
+        facts.append(("Name", f"{html.escape(scene.names[row])}, or {_symbol(row, len(scene.points))}"))
+    return facts
 
 
-def _point(solution: Solution, index: int, memberships: list[tuple[str, ...]]) -> str:
+def _point(scene: Scene, study: Study) -> str:
+    solution, (index,) = study.solution, scene.selection
     count, dimension = solution.points.shape
     row, sign = index % count, -1 if index >= count else 1
-    name, point = _symbol(index, count), sign * solution.points[row]
+    name, point = _name(scene, index), sign * solution.points[row]
     coordinates = _listed([number_text(value) for value in point[:6]], dimension)
     facts: list[tuple[str, ...]] = [
         ("Position", f"({coordinates})"),
@@ -114,7 +128,7 @@ def _point(solution: Solution, index: int, memberships: list[tuple[str, ...]]) -
         span = slice(start, start + min(degree, _MOST_TERMS))
         terms = [
             f"{'−' if value < 0 else '+'}&nbsp;{abs(value):.3g}&nbsp;"
-            f"{_link(column + count * (value < 0), count, column)}"
+            f"{_link(scene, column + count * (value < 0), column)}"
             for column, value in zip(
                 solution.neighbours(row)[:_MOST_TERMS].tolist(),
                 (sign * solution.coefficients.data[span]).tolist(),
@@ -125,9 +139,8 @@ def _point(solution: Solution, index: int, memberships: list[tuple[str, ...]]) -
         norm = float(solution.l1_norms[row])
         facts += [("‖<b>a</b>‖<sub>1</sub>", number_text(norm) + ", the least possible" * exact)]
         if solution.form.is_plain:
-            facts += [
-                ("β", f"{number_text(1 / norm)}; the ray exits at β{name if sign > 0 else f'({name})'}")
-            ]
+            leaves = f"{'−' * (sign < 0)}<b>y</b><sub>{row + 1}</sub>&nbsp;=&nbsp;{'−' * (sign < 0)}β"
+            facts += [("β", f"{number_text(1 / norm)}; the ray exits at {leaves}&#8239;{_name(scene, row)}")]
     if not exact and solution.status[row] == "ok":
         order = 1 if solution.form.noise is None else 2
         heading += " +&nbsp;<b>e</b>" if degree else " = <b>e</b>"
@@ -136,9 +149,9 @@ def _point(solution: Solution, index: int, memberships: list[tuple[str, ...]]) -
         facts += [("Objective", f"{number_text(solution.objective_values[row])}, the least possible")]
     sources, targets = solution.edges
     hits = np.flatnonzero((targets == row) | (targets == row + count))
-    users = [_link(int(sources[hit] + count * (targets[hit] != index)), count) for hit in hits[:_MOST_TERMS]]
+    users = [_link(scene, int(sources[hit] + count * (targets[hit] != index))) for hit in hits[:_MOST_TERMS]]
     facts += [("Used&nbsp;by", _listed(users, len(hits)) or "no point")]
-    facts += memberships
+    facts += _memberships(scene, study)
     return f'<span style="font-size: large">{heading}</span>{_table(facts)}<p>{_status(solution, row)}</p>'
 
 
@@ -169,10 +182,12 @@ def _status(solution: Solution, row: int) -> str:
     return " ".join(sentences)
 
 
-def _pair(solution: Solution, pair: tuple[int, ...], theme: Theme) -> str:
+def _pair(scene: Scene, solution: Solution, theme: Theme) -> str:
+    pair, count = scene.selection, len(scene.points)
     verdict = compare_pair(solution, *pair)
     first, second = (
-        f'<span style="color: {hex_code(colour)}">●</span>&nbsp;{_symbol(index, len(solution.points))}'
+        f'<span style="color: {hex_code(colour)}">●</span>&nbsp;{_symbol(index, count)}'
+        + f"&nbsp;({_name(scene, index)})" * bool(scene.names and scene.names[index % count])
         for index, colour in zip(pair, (theme.focus, theme.partner), strict=True)
     )
     outcomes = {
@@ -182,8 +197,12 @@ def _pair(solution: Solution, pair: tuple[int, ...], theme: Theme) -> str:
         "disagree": "They disagree.",
     }
     answers = [
-        ("The cones overlap", "<b>yes</b>" if verdict.overlap else "<b>no</b>", "<i>geometry</i>"),
-        ("One is the other’s neighbour", "<b>yes</b>" if verdict.neighbours else "<b>no</b>", "<i>LP</i>"),
+        ("The cones overlap", "<b>yes</b>" if verdict.overlap else "<b>no</b>", "<i>from geometry</i>"),
+        (
+            "One is the other’s neighbour",
+            "<b>yes</b>" if verdict.neighbours else "<b>no</b>",
+            "<i>from the LP</i>",
+        ),
     ]
     return (
         f'<span style="font-size: large">Theorem 5 for {first} and {second}</span>{_table([*answers])}'
@@ -207,5 +226,5 @@ def _hole(hole: Hole) -> str:
     return (
         f'<span style="font-size: large">Residual hole, {counted(len(hole.corners), "corner")}</span>'
         f"{_table(facts)}{_table([('<i>Corner</i>', '<i>Interior angle</i>'), *corners])}"
-        "<p>Click the hole again to put a point in it.</p>"
+        "<p>Click the hole again, or press A, to put a point in it.</p>"
     )

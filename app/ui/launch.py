@@ -33,6 +33,8 @@ def application() -> "QApplication":
     from PySide6.QtGui import QSurfaceFormat
     from PySide6.QtWidgets import QApplication
 
+    from .focus_ring import ring_the_focus
+
     surface = QSurfaceFormat()
     surface.setVersion(3, 3)
     surface.setProfile(QSurfaceFormat.OpenGLContextProfile.CoreProfile)
@@ -43,6 +45,7 @@ def application() -> "QApplication":
         QApplication.setAttribute(Qt.ApplicationAttribute.AA_ShareOpenGLContexts)
         running = QApplication(["conescope"])
         running.setStyle("Fusion")
+        running.focusChanged.connect(ring_the_focus)
     check_opengl()
     return running
 

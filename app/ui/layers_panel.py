@@ -87,6 +87,7 @@ class LayersPanel(QWidget):
         self._boxes: dict[_Switch, QCheckBox] = {}
         self._groups: dict[QWidget, tuple[_Switch, ...]] = {}
         self._sizes: dict[str, QDoubleSpinBox] = {}
+        self._headings: dict[str, QLabel] = {}
         self._shown: object = None
         column = QVBoxLayout(self)
         column.setSpacing(8)
@@ -122,7 +123,8 @@ class LayersPanel(QWidget):
         grid = QGridLayout(group)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setVerticalSpacing(2)
-        grid.addWidget(styled(QLabel(title), "heading"), 0, 0, 1, 2)
+        self._headings[title] = styled(QLabel(title), "heading")
+        grid.addWidget(self._headings[title], 0, 0, 1, 2)
         for place in (0, 1):
             grid.setColumnStretch(place, 1)
         column.addWidget(group)
@@ -153,7 +155,9 @@ class LayersPanel(QWidget):
                 self._boxes[switch].setVisible(enabled)
                 self._boxes[switch].setEnabled(enabled and scene.allows(switch.layer))
                 self._boxes[switch].setChecked(enabled and scene.shows(switch.layer))
-        self._boxes[_GROUPS["On the sphere"][0]].setText("Arcs" if scene.dimension == 2 else "Triangles")
+        triangles = self._boxes[_GROUPS["On the sphere"][0]]
+        triangles.setText("Arcs" if scene.dimension == 2 else "Triangles")
+        self._headings["On the sphere"].setText("On the circle" if scene.dimension == 2 else "On the sphere")
         for setting, spin in self._sizes.items():
             with QSignalBlocker(spin):
                 spin.setValue(getattr(scene.style, setting))

@@ -31,7 +31,7 @@ def button_row(actions: Sequence[QAction]) -> QWidget:
         button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         button.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         row.addWidget(button)
-    holder.setStyleSheet("#step:!focus { border-color: #70808080; } #step { padding: 4px; }")
+    holder.setStyleSheet("#step { border-color: #70808080; padding: 4px; }")
     return holder
 
 

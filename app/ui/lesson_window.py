@@ -1,18 +1,15 @@
 """A lesson in a window of its own, so that the user's scene is never disturbed."""
 
-import math
-from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QCloseEvent, QResizeEvent
 from PySide6.QtWidgets import QDockWidget, QToolBar, QWidget
 
-from ...geometry.arrays import unit
+from ...geometry.holes import Holes
 from ..scene.lessons.lesson import COURSE, Lesson, unstaged
 from ..scene.lessons.lesson_file import course_lesson
 from ..scene.lessons.situation import Unavailable
-from ..scene.viewpoint import View
 from .canvas import PIXELS_PER_POINT
 from .lesson_editor import LessonEditor
 from .lesson_files import LessonFiles, Origin
@@ -91,7 +88,6 @@ class LessonWindow(Window):
         )
         self.reset.setIconText("Reset")
         self.choose = make("&Go to step…", self._choose, "Ctrl+L")
-        self.next_hole = make("Choose the next ho&le", self._choose_hole, "H")
         self.fewer = make(
             "One fewer", lambda: player.reveal(-1), tip="Take back the last part of the drawing"
         )
@@ -120,7 +116,7 @@ class LessonWindow(Window):
         menu = self.menuBar().addMenu("&Step")
         self.menuBar().insertMenu(self.lessons.menu.menuAction(), menu)
         groups: list[list[QAction]] = [
-            [self.forward, self.backward, self.next, self.back, self.reset, self.choose, self.next_hole],
+            [self.forward, self.backward, self.next, self.back, self.reset, self.choose],
             [self.present, self.edit, self.handout, self.take_away],
         ]
         for group in groups:
@@ -186,21 +182,14 @@ class LessonWindow(Window):
         self.panel.steps.setFocus()
         self.panel.steps.showPopup()
 
-    def _choose_hole(self) -> None:
-        """What a click on a hole does, for the keyboard. The hole turns to face the eye."""
+    def holes_on_show(self) -> Holes | None:
+        stage = self.session.scene.stage
+        if stage is None or not any(term.form == "own-holes" for term in stage.terms()):
+            return super().holes_on_show()
         try:
-            now = self.player.situation
-            holes, chosen = now.holes, now.chosen_hole
+            return self.player.situation.own_holes
         except Unavailable:
-            return
-        if len(holes):
-            x, y, z = unit(
-                holes[0 if chosen is None else (chosen + 1) % len(holes)].corners.sum(axis=0)
-            ).tolist()
-            scene = replace(self.session.scene, selection=(), hole=(x, y, z))
-            azimuth, elevation = math.degrees(math.atan2(y, x)), math.degrees(math.atan2(z, math.hypot(x, y)))
-            facing = replace(scene.camera(View.SPHERE), azimuth=azimuth, elevation=elevation)
-            self.session.look(scene.with_camera(View.SPHERE, facing))
+            return None
 
     def _take_away(self) -> None:
         self.player.arrive()
@@ -269,6 +258,7 @@ class LessonWindow(Window):
                 return
         self._presenting = wanted
         self._leave.setEnabled(wanted)
+        self.present.setIconText("Leave (Esc)" if wanted else "Present")
         self.commands.select_none.setEnabled(not wanted)
         if wanted:
             chrome = (
@@ -276,7 +266,6 @@ class LessonWindow(Window):
                 self.status,
                 *self.findChildren(QToolBar),
                 *self.docks,
-                self.panel.tools,
             )
             self._put_away = [widget for widget in chrome if not widget.isHidden()]
             self._state_before = self.windowState()

@@ -36,17 +36,17 @@ def build_menus(window: "Window") -> None:
             *(do.undo, do.redo, None, *window.data.edit_entries, do.add, do.delete, do.relabel, None),
             *(do.perturb, do.normalise, do.normalise_selected, None),
             *(do.select_all, do.select_none, do.select_component),
-            *(do.select_next, do.select_previous, do.select_another),
+            *(do.select_next, do.select_previous, do.select_another, do.select_hole),
         ],
         "&Drag": [*do.constraints.values(), None, do.snap_to_grid, do.snap_to_unit],
         "&View": [
-            *(*do.views.values(), None, do.fit, do.zoom_in, do.zoom_out, None),
+            *(*do.views.values(), None, do.next_view, do.fit, do.zoom_in, do.zoom_out, None),
             *(do.perspective, do.flat_map, do.transition, do.stereographic, do.tour, do.lay_out, None),
             *(dock.toggleViewAction() for dock in window.docks),
             *(None, do.dark),
         ],
         "E&xperiments": [do.counterexample, do.phase_diagram, do.robustness],
-        "&Help": [do.controls, do.about],
+        "&Help": [do.controls, do.terms, do.about],
     }
     for title, entries in menus.items():
         menu = window.menuBar().addMenu(title)

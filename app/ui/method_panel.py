@@ -2,6 +2,7 @@
 
 import html
 import math
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Literal
@@ -39,6 +40,7 @@ _KINDS: dict[str, _Kind | None] = {"Exact": None, "With noise": "noise", "With o
 _STEPS = 50  # of the slider, for each factor of 10
 _DECADES = 2  # either side of the λ that the slider was centred on
 _MOST_CLASSES = 12
+_UNBREAKABLE = re.compile(r"(?<=[=+Σ]) | (?=[=+])")  # the spaces within a formula
 
 
 class MethodPanel(QWidget):
@@ -159,7 +161,7 @@ class MethodPanel(QWidget):
         self.setEnabled(bool(len(scene.points)))
         self.kind.setCurrentIndex(0 if form.weight is None else 1 + (form.noise is None))
         self.affine.setChecked(form.affine)
-        self.objective.setText(f"For each point, {html.escape(form.objective)}.")
+        self.objective.setText(f"For each point, {_UNBREAKABLE.sub('&nbsp;', html.escape(form.objective))}.")
         for control in (self.weight, self.slider):
             control.setEnabled(form.weight is not None)
         with QSignalBlocker(self.weight), QSignalBlocker(self.slider), QSignalBlocker(self.count):

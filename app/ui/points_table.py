@@ -32,19 +32,20 @@ from .widgets import typed_number
 _Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
 _Role = Qt.ItemDataRole
+_LONGEST_NAME = 12
 
 
 class _PointsModel(QAbstractTableModel):
     def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__(parent)
         self.session = session
-        self.points = session.scene.points
+        self.points, self.names = session.scene.points, session.scene.names
 
     def refresh(self) -> None:
-        points = self.session.scene.points
-        if points.shape != self.points.shape:
+        points, names = self.session.scene.points, self.session.scene.names
+        if points.shape != self.points.shape or names is not self.names:
             self.beginResetModel()
-            self.points = points
+            self.points, self.names = points, names
             self.endResetModel()
         elif points is not self.points and len(points):
             self.points = points
@@ -60,7 +61,8 @@ class _PointsModel(QAbstractTableModel):
         if role != _Role.DisplayRole or not self.points.shape[orientation == Qt.Orientation.Horizontal]:
             return None
         if orientation == Qt.Orientation.Vertical:
-            return point_name(section, len(self.points))
+            name = self.names[section][:_LONGEST_NAME] if self.names else ""
+            return f"{point_name(section, len(self.points))}  {name}".rstrip()
         return "xyz"[section] if self.columnCount() <= 3 else str(section + 1)
 
     def flags(self, index: _Index) -> Qt.ItemFlag:

@@ -1,12 +1,13 @@
 """The counts, any assumption that fails, and the progress of a long solve."""
 
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QLabel, QProgressBar, QStatusBar, QWidget
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QProgressBar, QStatusBar, QWidget
 
 from ..picture.theme import hex_code
 from ..scene import edits, wording
+from .help import ASSUMPTIONS
 from .session import Session
-from .widgets import ElidedLabel, styled, tool_button
+from .widgets import ElidedLabel, LinkLabel, styled, tool_button
 
 _MESSAGE_MS = 8000
 
@@ -15,7 +16,7 @@ class StatusLine(QStatusBar):
     def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__(parent, sizeGripEnabled=False)
         self.session = session
-        self.counts = QLabel(self, textFormat=Qt.TextFormat.RichText, indent=6)
+        self.counts = LinkLabel(self, indent=6)
         self.counts.linkActivated.connect(self._select_offenders)
         self.message = styled(ElidedLabel(self), "caption")
         self.counts.setContentsMargins(0, 0, 14, 0)
@@ -48,17 +49,18 @@ class StatusLine(QStatusBar):
 
     def _show_counts(self) -> None:
         frame = self.session.frame
+        failures = wording.failed_assumptions(frame.study.solution) if frame.study else {}
         if frame.study is None:
             parts = [f"{wording.counted(len(frame.scene.points), 'point')} in {frame.scene.dimension}D"]
         else:
             colour = hex_code(self.session.theme.lost)
-            failures = wording.failed_assumptions(frame.study.solution)
             parts = wording.sizes(frame.study.solution)
             parts += [wording.form_name(frame.scene.form)] * (not frame.scene.form.is_plain)
             parts += [
                 f'<a href="{number}" style="color: {colour}">{text}</a>' for number, text in failures.items()
             ]
         self.counts.setText("&nbsp; · &nbsp;".join(parts))
+        self.counts.setToolTip("\n".join(f"Assumption {each}: {ASSUMPTIONS[each]}" for each in failures))
         self._show_activity()
 
     def _show_activity(self) -> None:

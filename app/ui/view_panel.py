@@ -112,7 +112,10 @@ class ViewPanel(QWidget):
         return [Markers(picture.nodes[node][None], 10.5, ring=True, colours=picture.theme.grey(0.5))]
 
     def _show_notes(self, notes: tuple[str, ...]) -> None:
-        offer = ' <a href="perturb">Perturb the points…</a>' * any("Assumption" in note for note in notes)
+        count, dimension = self.session.frame.scene.points.shape
+        # No perturbation lets the others make a point until there are more points than dimensions.
+        remedy = ' <a href="perturb">Perturb the points…</a>' if count > dimension else " Add more points."
+        offer = remedy * any("Assumption" in note for note in notes)
         self.notes.setText("<br>".join(map(html.escape, notes)) + offer)
-        self.notes.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents, not offer)
+        self.notes.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents, "<a " not in offer)
         self.notes.setVisible(bool(notes))

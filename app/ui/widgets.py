@@ -4,14 +4,16 @@ import math
 from typing import TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QPainter, QPaintEvent, QValidator
+from PySide6.QtGui import QFocusEvent, QPainter, QPaintEvent, QValidator
 from PySide6.QtWidgets import (
+    QAbstractSpinBox,
     QDialog,
     QDialogButtonBox,
     QDoubleSpinBox,
     QFormLayout,
     QFrame,
     QLabel,
+    QLineEdit,
     QMessageBox,
     QScrollArea,
     QSizePolicy,
@@ -86,6 +88,14 @@ class FormDialog(QDialog):
         form.addRow(buttons)
 
 
+def finish_typing(window: QWidget) -> None:
+    """Let a value that is typed, but not yet entered, take effect."""
+    box = window.focusWidget()
+    if isinstance(box, QLineEdit | QAbstractSpinBox) and box.hasFocus():
+        box.clearFocus()
+        (box if box.isVisible() else box.parentWidget() or window).setFocus()  # a table closes its editor
+
+
 def scrolling(content: QWidget) -> QScrollArea:
     area = QScrollArea(widgetResizable=True)
     area.setFrameShape(QFrame.Shape.NoFrame)
@@ -118,9 +128,33 @@ def styled(widget: _Widget, role: str) -> _Widget:
     return widget
 
 
+class LinkLabel(QLabel):
+    """Markup of our own making. Tab stops at it while it has links, and then goes through them."""
+
+    def __init__(self, parent: QWidget | None, indent: int = -1) -> None:
+        super().__init__(parent, textFormat=Qt.TextFormat.RichText, indent=indent)
+        flags = Qt.TextInteractionFlag
+        self.setTextInteractionFlags(flags.LinksAccessibleByMouse | flags.LinksAccessibleByKeyboard)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+
+    def setText(self, text: str) -> None:  # noqa: N802
+        super().setText(text)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus if self._stops_tab(text) else Qt.FocusPolicy.NoFocus)
+
+    def _stops_tab(self, text: str) -> bool:
+        return "<a " in text
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        super().focusInEvent(event)
+        if "<a " in self.text() and event.reason() == Qt.FocusReason.TabFocusReason:
+            self.setSelection(0, 0)
+            self.focusNextPrevChild(True)  # to the first link, so that Enter follows it
+
+
 def rich_label(parent: QWidget | None = None) -> QLabel:
     """Wrapped markup of our own making, which never widens its parent."""
-    label = QLabel(parent, wordWrap=True, textFormat=Qt.TextFormat.RichText)
+    label = LinkLabel(parent)
+    label.setWordWrap(True)
     label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
     return label
 
@@ -131,11 +165,16 @@ def tool_button(text: str, tip: str) -> QToolButton:
     return button
 
 
-class TextPanel(QLabel):
-    """A page of our own markup, whose links can be reached by keyboard."""
+class TextPanel(LinkLabel):
+    """A page of our own markup. Tab stops at it, for the arrow keys to scroll it."""
 
     def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent, wordWrap=True, textFormat=Qt.TextFormat.RichText, margin=10)
+        super().__init__(parent)
+        self.setWordWrap(True)
+        self.setMargin(10)
         self.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.setTextInteractionFlags(Qt.TextInteractionFlag.TextBrowserInteraction)
+
+    def _stops_tab(self, text: str) -> bool:
+        return bool(text)

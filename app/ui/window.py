@@ -18,10 +18,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from ..picture.theme import Theme
+from ...geometry.holes import Holes
+from ..picture.theme import DARK, Theme
 from ..scene.document import Scene
 from ..scene.lessons.lesson import COURSE
 from ..scene.sources import ASSETS
+from ..scene.style import Layer
 from ..scene.viewpoint import View
 from .actions import Actions
 from .appearance import dress, preferred_theme, remember_theme
@@ -29,6 +31,7 @@ from .checks_panel import ChecksPanel
 from .data_actions import DataActions
 from .documents import Documents
 from .figure_actions import FigureActions
+from .focus_ring import focus_by_keyboard
 from .inspector import Inspector
 from .layers_panel import LayersPanel
 from .lesson_actions import LessonActions
@@ -141,6 +144,17 @@ class Window(QMainWindow):
         panels = self.open_panels()
         return next((panel for panel in panels if panel.canvas is self.focusWidget()), panels[0])
 
+    def holes_on_show(self) -> Holes | None:
+        scene, study = self.session.frame.scene, self.session.frame.study
+        drawn = scene.dimension == 3 and View.SPHERE in scene.views and scene.shows(Layer.HOLES)
+        return study.holes if drawn and study and isinstance(study.holes, Holes) else None
+
+    def focus_next_view(self) -> None:
+        canvases = [panel.canvas for panel in self.open_panels()]
+        place = next((at + 1 for at, canvas in enumerate(canvases) if canvas is self.focusWidget()), 0)
+        self.activateWindow()
+        focus_by_keyboard(canvases[place % len(canvases)])
+
     def edit_label(self) -> None:
         self.docks[-1].show()
         self.look.scope.setCurrentIndex(0)
@@ -153,15 +167,21 @@ class Window(QMainWindow):
             panel.fit()
 
     def set_theme(self, theme: Theme) -> None:
+        """For every window, since they share the palette of their menus and dialogs."""
         remember_theme(theme)
-        dress(self, theme)
-        self.session.set_theme(theme)
+        for window in QApplication.topLevelWidgets():
+            if isinstance(window, Window) and (window is self or window.isVisible()):
+                dress(window, theme)
+                window.session.set_theme(theme)
+                window.commands.dark.setChecked(theme is DARK)
 
     def _follow_scene(self) -> None:
         scene = self.session.scene
         self.setWindowTitle(f"{self.documents.name.replace('[*]', '[*][*]')}[*] – conescope")
         self.setWindowModified(self.session.modified)
         self.banner.setText(html.escape(scene.description) or _HINT + _LESSON_LINKS)
+        if scene.dimension <= 3 and self.tabs.currentIndex() == self._turn_tab:
+            self.tabs.setCurrentIndex(0)
         self.tabs.setTabVisible(self._turn_tab, scene.dimension > 3)
         if scene.views != self._arranged:
             self._arrange(scene.views)
@@ -169,6 +189,8 @@ class Window(QMainWindow):
     def _arrange(self, views: tuple[View, ...]) -> None:
         """Side by side, or in two rows from three views up."""
         self._arranged = views
+        focus = self.focusWidget()
+        holder = next((panel for panel in self.panels.values() if focus and panel.isAncestorOf(focus)), None)
         for view, panel in self.panels.items():
             row = self._lower if view in views[2:] else self._upper
             if view in views:
@@ -177,6 +199,8 @@ class Window(QMainWindow):
         self._lower.setVisible(len(views) > 2)
         for splitter in (self._rows, self._upper, self._lower):
             splitter.setSizes([10_000] * splitter.count())
+        if holder:  # or the keyboard would pass to the next box, and the next key would be typed into it
+            (holder if holder.view in views else self.panels[views[0]]).canvas.setFocus()
 
     def event(self, event: QEvent) -> bool:
         if (

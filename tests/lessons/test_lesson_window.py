@@ -196,6 +196,21 @@ def test_points_clicked_into_a_hole_join_the_graph(choose):
     assert count_near(student.pixels(), student.session.theme.partner) > 300
 
 
+def test_a_point_is_chosen_and_moved_by_keyboard(choose):
+    student = choose(COURSE["theorem5"])
+    student.go(2)
+    assert Tone.DONE not in student.tones
+    student.press("]", *["Shift+Down"] * 15)
+    assert Tone.DONE in student.tones
+
+
+def test_the_challenge_is_met_by_keyboard(choose):
+    student = choose(COURSE["theorem9"])
+    student.go(10)
+    student.press(*["H", "A"] * 4)
+    assert (len(student.scene.points), student.tones[0]) == (13, Tone.DONE)
+
+
 def test_a_lecturer_writes_reorders_and_saves_a_lesson(choose, tmp_path, monkeypatch):
     author = choose("New lesson")
     window, editor = author.window, author.window.editor

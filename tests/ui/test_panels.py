@@ -206,3 +206,24 @@ def test_no_shortcut_is_bound_twice(open_window):
     titles += [window.tabs.tabText(tab) for tab in range(window.tabs.count())]
     keys += [f"Alt+{title[title.index('&') + 1].upper()}" for title in titles]
     assert sorted(keys) == sorted(set(keys))
+
+
+def test_the_inspector_and_the_table_call_points_what_the_views_do(open_window):
+    points = np.array([[1, 1], [2, 0], [0, -4], [-1, 0.1]])
+    ui = open_window(replace(Scene.of(points), names=("p0", "<i>p1", "p2", "")))
+    ui.click(ui.node(0))
+    assert "p0 = 0.5 <i>p1 − 0.25 p2" in plain_text(ui.window.inspector)
+    ui.click(ui.node(1), keys=SHIFT)
+    assert "x1 (p0) and ● x2 (<i>p1)" in plain_text(ui.window.inspector)
+    ui.press("Alt+P")
+    wait_until(ui.window.points.isVisible)
+    headers = [ui.window.points.model.headerData(row, Qt.Orientation.Vertical) for row in (0, 3)]
+    assert headers == ["x₁  p0", "x₄"]
+
+
+def test_too_few_points_are_told_to_add_and_not_to_perturb(open_window):
+    ui = open_window([[1, 0, 0], [0, 1, 0], [0, 0, 1]])
+    notes = ui.window.panels[View.SPHERE].notes
+    assert plain_text(notes).endswith("Add more points.")
+    ui = open_window([[1, 0, 0], [0, 1, 0], [1, 1, 0], [1, 2, 0]])
+    assert plain_text(ui.window.panels[View.SPHERE].notes).endswith("Perturb the points…")

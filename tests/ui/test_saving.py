@@ -9,7 +9,7 @@ import pytest
 from conescope.app.scene.scene_file import encode_scene, load_scene
 from conescope.app.ui.launch import show
 from PySide6.QtCore import QPoint, QTimer
-from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
+from PySide6.QtWidgets import QApplication, QDoubleSpinBox, QFileDialog, QMessageBox
 from window_driver import Driver, wait_until
 
 Button = QMessageBox.StandardButton
@@ -83,3 +83,32 @@ def test_unsaved_work_comes_back_after_a_kill(qapp):
     answer(Button.Discard)
     assert window.close()
     assert not list(folder.glob("*.json"))
+
+
+def test_a_scene_read_from_a_points_file_is_saved_beside_it(open_window, tmp_path, monkeypatch):
+    source = tmp_path / "my data.csv"
+    source.write_text("x,y\n1,1\n2,0\n0,4\n")
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *given: (given[2], ""))
+    monkeypatch.chdir(tmp_path.parent)
+    ui = open_window("plane")
+    ui.window.documents.open(source)
+    ui.settle()
+    ui.press("Ctrl+S")
+    assert (tmp_path / "my data.json").exists()
+
+
+@pytest.mark.parametrize("box", ["table", "size"])
+def test_a_value_that_is_typed_but_not_entered_is_saved(open_window, tmp_path, box):
+    ui = open_window([[1, 1], [2, 0], [0, 4]])
+    assert ui.window.documents.save_to(tmp_path / "mine.json")
+    if box == "table":
+        ui.press("]", "Alt+P")
+        wait_until(ui.window.points.isVisible)
+        ui.window.points.table.setFocus()
+    else:
+        ui.window.layers.findChild(QDoubleSpinBox).setFocus()
+        ui.press("Ctrl+A")
+    ui.press("7", "Ctrl+S")
+    saved = load_scene(tmp_path / "mine.json")
+    assert (saved.points[0, 0] if box == "table" else saved.style.point_size) == 7
+    assert ui.window.tabs.isAncestorOf(QApplication.focusWidget())
