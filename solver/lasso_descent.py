@@ -95,7 +95,7 @@ def descend(dual: Dual, targets: Indices, errors: Floats, tick: Tick) -> Iterato
                 pieces.append(_step(dual, state, tick))
             if not state.targets.size:
                 break
-        yield (proved := _proved(dual, pieces))
+        yield (proved := _proved(dual, joined(pieces)))
         if len(proved.targets) < size / 4:
             return
 
@@ -149,14 +149,14 @@ def _step(dual: Dual, state: _Descent, tick: Tick) -> Optima:
     return Optima(targets[clear], duals[clear], members[clear], coefficients[clear])
 
 
-def _proved(dual: Dual, pieces: list[Optima]) -> Optima:
+def _proved(dual: Dual, found: Optima) -> Optima:
     """Those whose dual lies on the ball and touches just their columns, none of which has a faint weight."""
-    targets, duals, members, coefficients = joined(pieces)
+    _, duals, members, coefficients = found
     heights = (dual.columns.take(members, axis=0) @ duals[..., None])[..., 0]
     sizes, bound = np.abs(coefficients), duals[:, : duals.shape[1] - dual.affine] / dual.radius
     doubtful = (np.abs(heights - np.sign(coefficients)) > _MARGIN) | (sizes < _MARGIN * sizes.max(1)[:, None])
     proved = (np.abs(dots(bound, bound) - 1) < _MARGIN) & ~(doubtful & (sizes > 0)).any(axis=1)
-    return Optima(targets[proved], duals[proved], members[proved], coefficients[proved])
+    return found.only(proved)
 
 
 def _most_violated(

@@ -53,6 +53,9 @@ class Optima(NamedTuple):
     members: Indices  # (m, k) columns
     coefficients: Floats  # (m, k)
 
+    def only(self, which: Mask) -> "Optima":
+        return Optima(self.targets[which], self.duals[which], self.members[which], self.coefficients[which])
+
 
 def joined(pieces: list[Optima]) -> Optima:
     width = max(piece.members.shape[1] for piece in pieces)
@@ -239,7 +242,7 @@ def _first_stops(
     """The column that each dual meets first, the side on which it does, and how far away that is."""
     count = len(directions)
     members, signs, steps = np.zeros(count, dtype=np.intp), np.zeros(count), np.full(count, np.inf)
-    (moving,) = directions.any(axis=1).nonzero()
+    moving = np.flatnonzero(directions.any(axis=1))
     eased = 1 + sets.margins
     duals = (sets.starts + sets.vectors[:, 1]) / eased[:, None]
     for rows in row_blocks(len(moving), dual):

@@ -16,6 +16,7 @@ from .form import Form
 from .frame import Frame, build_frame
 from .representations import Representations, represent
 from .short_cuts import Leeway, find_leeway, head_start, quick_move
+from .threads import threads_for
 from .validation import as_array, as_points
 from .variants import Setting, build_setting, disturbed_in, find_residuals, represent_in
 
@@ -48,7 +49,8 @@ def solve(
         raise ValueError(f"The tolerance must be a number from 0 to {_MAX_TOLERANCE}, not {tolerance!r}.")
     tick = partial(progress or unwatched, 0.0)
     if not form.is_plain:
-        return _solved_in(build_setting(checked, form, tolerance, tick), tolerance, None, progress)
+        with threads_for(checked):
+            return _solved_in(build_setting(checked, form, tolerance, tick), tolerance, None, progress)
     return _solved(checked, tolerance, build_frame(checked, tolerance, tick), None, progress)
 
 
@@ -265,10 +267,11 @@ class Solution:
         """Solve `points`, keeping the `rows` that are neither `stale` nor near the positions in `changes`."""
         tick = partial(progress or unwatched, 0.0)
         if not self.form.is_plain:
-            setting = build_setting(points, self.form, self._requested_tolerance, tick)
-            comparable = self._settings is not None and self._settings == setting.key
-            resume = (rows, stale | disturbed_in(setting, rows, changes)) if comparable else None
-            return _solved_in(setting, self._requested_tolerance, resume, progress)
+            with threads_for(points):
+                setting = build_setting(points, self.form, self._requested_tolerance, tick)
+                comparable = self._settings is not None and self._settings == setting.key
+                resume = (rows, stale | disturbed_in(setting, rows, changes)) if comparable else None
+                return _solved_in(setting, self._requested_tolerance, resume, progress)
         frame = build_frame(points, self._requested_tolerance, tick)
         comparable = self._settings is not None and self._settings == frame.settings
         resume = (rows, stale | disturbed(rows, changes, frame)) if comparable else None

@@ -54,7 +54,7 @@ class Chart:
         return min(_CURVATURE, self.weight / 8) * self.form.affine
 
     def place(self, points: Floats) -> Floats:
-        return (points - np.array(self.centre)) / self.scale
+        return np.subtract(points, self.centre, dtype=np.float64) / self.scale
 
     def costs(self, placed: Floats) -> Floats:
         phases = dots(placed, 1e3 * np.sin(np.arange(1.0, placed.shape[1] + 1) ** 2))
@@ -213,5 +213,6 @@ def find_residuals(points: Floats, rows: Representations) -> Floats:
 
     matrix = csr_array((rows.coefficients, (rows.sources, rows.neighbours)), shape=(len(points),) * 2)
     residuals: Floats = points - matrix @ points
-    residuals[np.abs(residuals) <= FLOAT64_LEVEL * (abs(matrix) @ lengths(points))[:, None]] = 0
+    dust = FLOAT64_LEVEL * np.asarray(abs(matrix) @ lengths(points))
+    residuals[np.abs(residuals) <= dust[:, None]] = 0
     return residuals

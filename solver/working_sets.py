@@ -36,7 +36,7 @@ def solve_patches(
             beaten, rivals = search.outside(found.duals, bars, found.targets[None], tick, bars)
             proved = _feasible(dual, found, errors)
             proved[beaten] = False
-            yield Optima(*(part[proved] for part in found))
+            yield found.only(proved)
             used.append(found.members[proved][found.coefficients[proved] != 0])
             # A rival that was in the working set is an error of arithmetic, which another round would repeat.
             patch = found.targets[np.unique(beaten[~np.isin(rivals, working)])]

@@ -9,6 +9,7 @@ from ...geometry.arrays import Floats, Indices, dots, lengths, unit
 from ..form import Form
 from ..representations import Representations
 from ..rounding import find_rounding
+from ..threads import threads_for
 from ..validation import as_points
 from ..variants import Setting, build_setting, find_residuals, represent_in
 
@@ -25,6 +26,7 @@ _MOST_RANK_TO_PROBE = 32
 # Rounding alone lets noisy points do with a few neighbours less than the rank, but not with this share.
 _THIN = 0.75
 _FEW_DIMENSIONS = 7
+_FAINT = 0.01
 
 
 def default_lambda(points: ArrayLike, kind: Literal["noise", "outliers"], affine: bool = False) -> float:
@@ -49,18 +51,21 @@ def default_lambda(points: ArrayLike, kind: Literal["noise", "outliers"], affine
 
 def choose_form(points: ArrayLike, n_clusters: int | None = None) -> Form:
     """The form that `cluster` solves when it is given none. It is the same for every `n_clusters`."""
-    return choose_with_reasons(as_points(points), None)[0]
+    checked = as_points(points)
+    with threads_for(checked):
+        return choose_with_reasons(checked, None)[0]
 
 
-def choose_with_reasons(points: Floats, affine: bool | None) -> tuple[Form, list[str]]:
-    """A form, affine or not as asked, and sentences that say why it was chosen."""
-    exact = Form(affine=bool(affine))
+def choose_with_reasons(points: Floats, asked: bool | None) -> tuple[Form, list[str]]:
+    """A form, affine or not if `asked`, and sentences that say why it was chosen."""
+    exact = Form(affine=bool(asked))
     spiky = points.shape[1] in _DIMENSIONS_FOR_OUTLIERS and _have_outliers(points)
     # A point with few outliers lies in a thin subspace too, so then every point must.
     if _share_in_subspaces(points, exact.affine) > (0.99 if spiky else 0.5):
         return exact, ["The points lie exactly in subspaces, so no residual is allowed."]
     reasons = []
-    if affine is None and (affine := _lopsidedness(points) > _LOPSIDED):
+    affine = _lopsidedness(points) > _LOPSIDED if asked is None else asked
+    if affine and asked is None:
         reasons.append("The points are unlike their negatives, so their subspaces are taken to be affine.")
     if spiky:
         form = Form(outliers=default_lambda(points, "outliers", affine), affine=affine)
@@ -99,9 +104,12 @@ def _share_in_subspaces(points: Floats, affine: bool) -> float:
     """How much of a sample is spanned exactly by clearly fewer neighbours than the rank."""
     some = points[_sample(len(points), _SAMPLE)]
     values = np.linalg.svd(unit(some), compute_uv=False)
-    rank = np.count_nonzero(values > find_rounding(some.T, None).level.tolerance * values[0])
+    rank = int(np.count_nonzero(values > find_rounding(some.T, None).level.tolerance * values[0]))
     # Probing in many dimensions is slow, and is worth it only where the points as a whole are thin.
     if rank > max(_MOST_RANK_TO_PROBE, _THIN * len(values)):
+        return 0.0
+    # Where most directions are faint and yet none is empty, they hold noise.
+    if rank == len(values) > _FEW_DIMENSIONS and np.median(values) < _FAINT * values[0]:
         return 0.0
     weight = min(1e6 * default_lambda(points, "noise"), 1e300)
     setting = build_setting(points, Form(noise=weight, affine=affine), None)

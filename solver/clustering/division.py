@@ -10,7 +10,8 @@ from .merging import agglomerations, agreeing, bridged, merged_to, score
 from .proposals import EXTRA_PIECES, proposals
 from .spectral import Graph, assign, lowest_modes, renumbered
 
-MOST_ESTIMATED = 50
+_MOST_ESTIMATED = 50
+_MOST_MODE_VALUES = 1_000_000
 _LEAST_SPECTRUM = 12
 _LEAST_PIECE = 6  # points on average, where their number is estimated
 _MOST_TO_RECOUNT = 6
@@ -27,7 +28,8 @@ class Division:
         self._flats, self._graph, self._count, self._tick = Flats.of(solution), graph, count, tick
         self._split = len(np.unique(self._components[np.diff(graph.indptr) > 0])) > 1
         estimating = count is None and not (self._exact and self._split)
-        most = min(len(self._components) // _LEAST_PIECE, MOST_ESTIMATED) + 1 if estimating else 0
+        n = len(self._components)
+        most = min(n // _LEAST_PIECE, _MOST_ESTIMATED, _MOST_MODE_VALUES // n) + 1 if estimating else 0
         self._wanted = max(most, (count or 0) + EXTRA_PIECES, _LEAST_SPECTRUM)
         self.spectrum, self._modes = lowest_modes(graph, self._wanted, tick)
         self.steps = [f"The graph has {_counted(solution.n_components, 'component')}."]
@@ -98,7 +100,7 @@ class Division:
             return first, best
         self.steps.append(f"The division that best fits subspaces and least cuts the graph came from {way}.")
         refined = flats.refined(best)
-        if moved := np.count_nonzero(refined != best):
+        if moved := int(np.count_nonzero(refined != best)):
             self.steps.append(f"Moved {_counted(moved, 'point')} to the fitted subspace that suits best.")
         return first, refined
 
@@ -112,7 +114,7 @@ class Division:
             for level in agglomerations(flats, graph, assign(modes[:, :pieces]), self._tick)
         ]
         count = int(min(levels, key=lambda level: level[0].among_counts)[1].max()) + 1
-        counts = range(max(count - 1, 1), min(count + 1, most) + 1) if count <= _MOST_TO_RECOUNT else [count]
+        counts = range(1, min(count + 1, most) + 1) if count <= _MOST_TO_RECOUNT else [count]
         known = [labels for _, labels in levels]
         found = [self._best(flats, graph, modes, each, known) for each in counts]
         return min(found, key=lambda each: score(flats, graph, each[1]).among_counts)

@@ -70,7 +70,7 @@ class Flats:
         gram = points.T @ points if m > dimension else points @ points.T
         gram /= len(points) * self.grain**2
         volume = np.log(np.linalg.cholesky(gram + np.eye(len(gram))).diagonal()).sum()
-        return float((m + _AXIS_PRICE * dimension) * volume + m * np.log(n / m)) / n
+        return float(((m + _AXIS_PRICE * dimension) * volume + m * np.log(n / m)) / n)
 
     def fit(self, members: Indices) -> "Flat":
         """The least subspace that holds a group to within the noise."""

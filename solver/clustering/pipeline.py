@@ -10,6 +10,7 @@ from ...geometry.arrays import Floats, Indices
 from ...geometry.progress import Progress, Tick, unwatched
 from ..form import Form
 from ..solution import Solution, solve
+from ..threads import threads_for
 from ..validation import LimitExceeded, as_points
 from . import diagnostics
 from .choice import choose_with_reasons
@@ -68,7 +69,8 @@ def cluster(
     if exact and form.weight is not None:
         raise ValueError("The exact form allows no residual, so it takes no λ.")
     if form.weight is None and not exact:
-        form, reasons = choose_with_reasons(checked, affine)
+        with threads_for(checked):
+            form, reasons = choose_with_reasons(checked, affine)
     report = progress or unwatched
     solution = solve(
         checked,
@@ -77,7 +79,8 @@ def cluster(
         affine=form.affine,
         progress=lambda done: report(_SOLVING_SHARE * done),
     )
-    found = _clustered(solution, n_clusters, merge, classes, reasons, partial(report, _SOLVING_SHARE))
+    with threads_for(checked):
+        found = _clustered(solution, n_clusters, merge, classes, reasons, partial(report, _SOLVING_SHARE))
     report(1.0)
     return found
 
@@ -93,7 +96,8 @@ def cluster_solution(
     """What `cluster` does once the graph is solved."""
     _check_count(n_clusters, len(solution.points))
     classes = None if truth is None else diagnostics.as_classes(truth, len(solution.points))
-    return _clustered(solution, n_clusters, merge, classes, [], partial(progress or unwatched, 0.0))
+    with threads_for(solution.points):
+        return _clustered(solution, n_clusters, merge, classes, [], partial(progress or unwatched, 0.0))
 
 
 def _check_count(count: int | None, n: int) -> None:

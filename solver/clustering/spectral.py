@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import coo_array
 
 from ...geometry.arrays import Floats, Indices, dots, unit
@@ -25,7 +26,7 @@ def affinities(coefficients: Graph) -> Graph:
     return undirected(entries.shape[0], entries.row, entries.col, entries.data / largest[entries.row])
 
 
-def undirected(n: int, sources: Indices, targets: Indices, weights: Floats) -> Graph:
+def undirected(n: int, sources: NDArray[np.integer], targets: NDArray[np.integer], weights: Floats) -> Graph:
     one_way = coo_array((weights, (sources, targets)), shape=(n, n)).tocsr()
     return one_way + one_way.T
 
@@ -44,7 +45,8 @@ def lowest_modes(graph: Graph, count: int, tick: Tick) -> tuple[Floats, Floats]:
     """The Laplacian's smallest eigenvalues, with a 0 for each component, and its eigenvectors (n, count)."""
     n = graph.shape[0]
     count = min(count, n)
-    pieces = sorted(members_of(component_labels(n, *graph.nonzero())), key=len, reverse=True)[:count]
+    components = component_labels(n, *(ends.astype(np.intp) for ends in graph.nonzero()))
+    pieces = sorted(members_of(components), key=len, reverse=True)[:count]
     modes = []
     for piece in pieces:
         tick()
@@ -63,7 +65,8 @@ def _connected_modes(graph: Graph, count: int) -> tuple[Floats, Floats]:
     roots = np.sqrt(graph.sum(axis=1) + (n == 1))
     if count == 1:
         return np.zeros(1), unit(roots)[:, None]
-    scaled = graph.multiply(1 / roots).multiply(1 / roots[:, None]).tocsr()
+    scaled = graph.copy()
+    scaled.data /= roots.repeat(np.diff(graph.indptr)) * roots[graph.indices]
     if n <= max(_MOST_FOR_DENSE, 4 * count):
         values, vectors = np.linalg.eigh(scaled.toarray())
     else:
@@ -100,8 +103,7 @@ def assign(vectors: Floats) -> Indices:
         labels[pivots] = np.arange(count)
     rows = unit(vectors)
     for _ in range(100):
-        centres = np.zeros((count, count))
-        np.add.at(centres, labels, rows)
+        centres = np.column_stack([np.bincount(labels, column, count) for column in rows.T])
         centres /= np.maximum(np.bincount(labels, minlength=count), 1)[:, None]
         nearest = (dots(centres, centres) - 2 * rows @ centres.T).argmin(axis=1)
         if (nearest == labels).all() or not np.bincount(nearest, minlength=count).all():
@@ -113,4 +115,5 @@ def assign(vectors: Floats) -> Indices:
 def links_between(graph: Graph, labels: Indices) -> Floats:
     """The total affinity between each two groups."""
     count, sources = labels.max() + 1, np.repeat(labels, np.diff(graph.indptr))
-    return np.bincount(sources * count + labels[graph.indices], graph.data, count**2).reshape(count, count)
+    totals = np.bincount(sources * count + labels[graph.indices], graph.data, count**2)
+    return np.asarray(totals, dtype=np.float64).reshape(count, count)

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from point_sets import RANDOM, quick, small_integers
 from scipy.linalg import block_diag
 from scipy.sparse.csgraph import laplacian
+from threadpoolctl import threadpool_info, threadpool_limits
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -189,3 +190,13 @@ def test_the_estimator_works_inside_scikit_learn():
     assert np.linalg.norm(model.representation_matrix_ @ points - points, axis=1).max() < 0.5
     with pytest.raises(ValueError, match="no parameter 'alpha'"):
         model.set_params(alpha=1)
+
+
+def test_blas_gets_its_threads_back():
+    def threads():
+        return max(each["num_threads"] for each in threadpool_info() if "numpy" in each["filepath"])
+
+    during = []
+    with threadpool_limits(2):
+        cluster(rigid_bodies(noise=0.5)[0], 3, progress=lambda _: during.append(threads()))
+        assert (during[0], threads()) == (1, 2)
