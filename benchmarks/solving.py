@@ -8,7 +8,6 @@ The peers solve a sample of the points, and their time is scaled up to all of th
 import resource
 import sys
 from concurrent.futures import ProcessPoolExecutor
-from functools import cache
 from multiprocessing import get_context
 
 import highspy
@@ -23,7 +22,6 @@ COLD_TARGETS = {(3, 1_000): 5, (3, 10_000): 30}
 MOVE_TARGETS = {1_000: 100, 10_000: 1_000}
 
 
-@cache
 def spams_time(name, n, d):
     points = INPUTS[name](n, d)
     dictionary = np.asfortranarray(points.T.copy())
@@ -115,12 +113,19 @@ def moves():
     def rows():
         for name in MAIN_INPUTS:
             for n in (50, 1_000, 10_000):
-                solution, peer = solve(INPUTS[name](n, 3)), spams_time(name, n, 3)
-                on_sphere = name == "unit vectors"
-                mean = np.mean(drag_times(solution, range(40), on_sphere))
+                solution, on_sphere = solve(INPUTS[name](n, 3)), name == "unit vectors"
                 busiest = np.bincount(solution.edges[1] % n).argmax()
-                worst = np.mean(drag_times(solution, [busiest], on_sphere, steps=10))
-                jump = np.mean(jump_times(solution, INPUTS[name](200, 3, seed=1)))
+                # Both sides take turns, and each counts with its best round.
+                rounds = [
+                    (
+                        np.mean(drag_times(solution, range(40), on_sphere)),
+                        np.mean(jump_times(solution, INPUTS[name](200, 3, seed=1))),
+                        np.mean(drag_times(solution, [busiest], on_sphere, steps=10)),
+                        spams_time(name, n, 3),
+                    )
+                    for _ in range(5)
+                ]
+                mean, jump, worst, peer = np.min(rounds, axis=0)
                 times = [milliseconds(time) for time in (mean, jump, worst, peer)]
                 ratios = [against(peer / time, MOVE_TARGETS.get(n)) for time in (mean, jump)]
                 yield name, f"{n:,}", *times, *ratios
