@@ -117,7 +117,7 @@ class Division:
         counts = range(1, min(count + 1, most) + 1) if count <= _MOST_TO_RECOUNT else [count]
         known = [labels for _, labels in levels]
         found = [self._best(flats, graph, modes, each, known) for each in counts]
-        return min(found, key=lambda each: score(flats, graph, each[1]).among_counts)
+        return min(found, key=lambda each: score(flats, graph, flats.refined(each[1])).among_counts)
 
     def _best(
         self, flats: Flats, graph: Graph, modes: Floats, count: int, known: list[Indices]

@@ -27,7 +27,7 @@ def affinities(coefficients: Graph) -> Graph:
 
 
 def undirected(n: int, sources: NDArray[np.integer], targets: NDArray[np.integer], weights: Floats) -> Graph:
-    one_way = coo_array((weights, (sources, targets)), shape=(n, n)).tocsr()
+    one_way: Graph = coo_array((weights, (sources, targets)), shape=(n, n)).tocsr()
     return one_way + one_way.T
 
 
@@ -103,8 +103,8 @@ def assign(vectors: Floats) -> Indices:
         labels[pivots] = np.arange(count)
     rows = unit(vectors)
     for _ in range(100):
-        centres = np.column_stack([np.bincount(labels, column, count) for column in rows.T])
-        centres /= np.maximum(np.bincount(labels, minlength=count), 1)[:, None]
+        sums = np.column_stack([np.bincount(labels, column, count) for column in rows.T])
+        centres = sums / np.maximum(np.bincount(labels, minlength=count), 1)[:, None]
         nearest = (dots(centres, centres) - 2 * rows @ centres.T).argmin(axis=1)
         if (nearest == labels).all() or not np.bincount(nearest, minlength=count).all():
             break
