@@ -16,7 +16,7 @@ _users: list[None] = []
 
 @cache
 def _controller() -> Any:
-    from threadpoolctl import ThreadpoolController  # type: ignore[import-untyped, unused-ignore]
+    from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController()
 
