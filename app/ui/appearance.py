@@ -67,7 +67,8 @@ def dress(window: QWidget, theme: Theme) -> None:
         QTabBar::tab:hover {{ background: {hex_code(theme.grey(0.13))}; }}
         QStatusBar {{ border-top: 1px solid {line}; }}
         QStatusBar::item {{ border: none; }}
-        QCheckBox::indicator:unchecked {{
+        QRadioButton::indicator:unchecked {{ border-radius: 7px; }}
+        QCheckBox::indicator:unchecked, QRadioButton::indicator:unchecked {{
             border: 1px solid {hex_code(theme.grey(0.4))}; background: {hex_code(theme.background)};
             width: 12px; height: 12px;
         }}

@@ -228,7 +228,7 @@ class ExportDialog(QDialog):
     def _draw_preview(self, scene: Scene, settings: Settings) -> None:
         room, studies = self.preview.room * self.devicePixelRatioF(), self.figures.studies()
         in_pixels = self.format.currentData() == ".png"
-        source = self.session.path.name if self.session.path else f"scene{SCENE_SUFFIX}"
+        source = (self.session.path or self.figures.window.documents.suggestion(SCENE_SUFFIX)).name
         self.command.setText(_command(source, f"figure{self.format.currentData()}", self._views(), settings))
         self.command.setCursorPosition(0)
 

@@ -3,7 +3,6 @@
 The exporters are loaded only when they are first used, which keeps the window quick to open.
 """
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from itertools import count
 from pathlib import Path
@@ -78,8 +77,7 @@ class FigureActions(QObject):
         write: Callable[[Path, Progress], Sequence[str]],
     ) -> bool:
         """Ask for a file and start to write it; False if none was chosen."""
-        title = re.sub(r"\W+", "-", self.session.scene.title.lower()).strip("-")[:40]
-        suggestion = self._exported or self.session.path or Path(title or "figure")
+        suggestion = self._exported or self.window.documents.suggestion(suffix)
         path = chosen_path(parent, suggestion.with_suffix(suffix), formats)
         if path is None:
             return False

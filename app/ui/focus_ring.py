@@ -1,6 +1,6 @@
 """A ring around whichever control the keyboard has moved to. The style's own mark is faint, or missing."""
 
-from PySide6.QtCore import QEvent, QObject, QRectF, Qt
+from PySide6.QtCore import QEvent, QObject, QRectF, Qt, QTimer
 from PySide6.QtGui import QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QApplication, QMenu, QMenuBar, QWidget
 
@@ -37,6 +37,12 @@ def ring_the_focus(_: QWidget | None, control: QWidget | None) -> None:
     if QApplication.mouseButtons():
         control.window().setAttribute(_BY_KEYBOARD, False)
     elif control.window().testAttribute(_BY_KEYBOARD):
+        # Not at once: a filter that is installed while an event passes makes Qt run the others again.
+        QTimer.singleShot(0, control, lambda: _ring(control))
+
+
+def _ring(control: QWidget) -> None:
+    if control.hasFocus() and not any(ring.isVisible() for ring in control.findChildren(FocusRing)):
         FocusRing(control)
 
 

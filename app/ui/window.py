@@ -3,7 +3,7 @@
 import html
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtCore import QEvent, QObject, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QKeyEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QDockWidget,
     QMainWindow,
     QSplitter,
+    QTabBar,
     QTabWidget,
     QVBoxLayout,
     QWidget,
@@ -90,6 +91,7 @@ class Window(QMainWindow):
             View.GRAPH: [do.lay_out],
         }
         self.banner = styled(rich_label(self), "banner")
+        self._described = self.session.history, self.session.scene.points
         self.banner.linkActivated.connect(self.lessons.open)
         self._rows = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         self._upper, self._lower = (QSplitter(self._rows, childrenCollapsible=False) for _ in range(2))
@@ -113,14 +115,18 @@ class Window(QMainWindow):
         self.setCentralWidget(centre)
 
     def _build_docks(self) -> None:
+        """Tab goes through the controls in the order in which they are put in place."""
         self.inspector = Inspector(self, self.session)
-        self.layers = LayersPanel(self, self.session)
-        self.points = PointsTable(self, self.session, [self.commands.add, self.commands.delete])
-        self.checks = ChecksPanel(self, self.session)
+        self.docks = [self._side_dock("Inspector", scrolling(self.inspector))]
         self.tabs = QTabWidget(self, documentMode=True)
         self.tabs.tabBar().setDrawBase(False)
+        self.tabs.tabBar().installEventFilter(self)
+        self.docks.append(self._side_dock("Scene", self.tabs))
+        self.layers = LayersPanel(self, self.session)
         self.tabs.addTab(scrolling(self.layers), "&Layers")
+        self.points = PointsTable(self, self.session, [self.commands.add, self.commands.delete])
         self.tabs.addTab(self.points, "&Points")
+        self.checks = ChecksPanel(self, self.session)
         self.tabs.addTab(scrolling(self.checks), "&Checks")
         self.method = MethodPanel(self, self.session)
         self.tabs.addTab(scrolling(self.method), "&Method")
@@ -128,13 +134,13 @@ class Window(QMainWindow):
         self._look_tab = self.tabs.addTab(scrolling(self.look), "Loo&k")
         self.turn = TurnPanel(self, self.session, self.commands.tour)
         self._turn_tab = self.tabs.addTab(scrolling(self.turn), "&4D")
-        self.docks = []
-        for title, content in (("Inspector", scrolling(self.inspector)), ("Scene", self.tabs)):
-            dock = QDockWidget(title, self)
-            dock.setWidget(content)
-            dock.setMinimumWidth(240)
-            self.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, dock)
-            self.docks.append(dock)
+
+    def _side_dock(self, title: str, content: QWidget) -> QDockWidget:
+        dock = QDockWidget(title, self)
+        dock.setWidget(content)
+        dock.setMinimumWidth(240)
+        self.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, dock)
+        return dock
 
     def open_panels(self) -> list[ViewPanel]:
         return [self.panels[view] for view in self.session.scene.views]
@@ -179,12 +185,21 @@ class Window(QMainWindow):
         scene = self.session.scene
         self.setWindowTitle(f"{self.documents.name.replace('[*]', '[*][*]')}[*] – conescope")
         self.setWindowModified(self.session.modified)
-        self.banner.setText(html.escape(scene.description) or _HINT + _LESSON_LINKS)
+        self._describe(scene)
         if scene.dimension <= 3 and self.tabs.currentIndex() == self._turn_tab:
             self.tabs.setCurrentIndex(0)
         self.tabs.setTabVisible(self._turn_tab, scene.dimension > 3)
         if scene.views != self._arranged:
             self._arrange(scene.views)
+
+    def _describe(self, scene: Scene) -> None:
+        """A description is of the points as they were opened, and an edit may have made it false."""
+        if self._described[0] is not self.session.history:
+            self._described = self.session.history, scene.points
+        if not self.session.previewing:  # a longer line could wrap, and resize the views under the pointer
+            edited = "<i>As opened:</i> " * (scene.points is not self._described[1])
+            text = edited + html.escape(scene.description) if scene.description else _HINT + _LESSON_LINKS
+            self.banner.setText(text)
 
     def _arrange(self, views: tuple[View, ...]) -> None:
         """Side by side, or in two rows from three views up."""
@@ -201,6 +216,12 @@ class Window(QMainWindow):
             splitter.setSizes([10_000] * splitter.count())
         if holder:  # or the keyboard would pass to the next box, and the next key would be typed into it
             (holder if holder.view in views else self.panels[views[0]]).canvas.setFocus()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """A tab's mnemonic brings the keyboard with it, so that Tab leads on into its page."""
+        if isinstance(watched, QTabBar) and event.type() == QEvent.Type.Shortcut:
+            focus_by_keyboard(watched)
+        return False
 
     def event(self, event: QEvent) -> bool:
         if (

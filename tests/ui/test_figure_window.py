@@ -102,6 +102,7 @@ def test_a_three_panel_figure_is_made_in_the_dialog_and_rebuilt_by_its_command(
     driver = open_window(tmp_path / "points.csv")
     dialog = opened_dialog(driver)
     single = dialog.preview.image.size()
+    assert "render points.json" in dialog.command.text()  # the name that Save offers
     for place, caption in enumerate(["Cones", "Holes & $z_i$", "Edges"]):
         dialog.panels.add.menu().actions()[place].trigger()
         QTest.keyClicks(dialog.panels.caption, caption)
@@ -117,6 +118,7 @@ def test_a_three_panel_figure_is_made_in_the_dialog_and_rebuilt_by_its_command(
     assert all(each in words_in(made) for each in ("(a) Cones", "(b) Holes &", "(c) Edges"))
 
     assert driver.window.documents.save_to(tmp_path / "scene.json")
+    wait_until(lambda: "render scene.json" in dialog.command.text())
     monkeypatch.chdir(tmp_path)
     _, render, *words = shlex.split(dialog.command.text())
     for source in ([], ["points.csv", "--like"]):
@@ -137,6 +139,7 @@ def test_the_command_rebuilds_a_zoomed_view(open_window, save_as, tmp_path, monk
     rows, columns, _ = rasterised(path, 72).shape
     assert rows / columns == pytest.approx(driver.canvas().height() / driver.canvas().width(), abs=0.01)
     driver.window.documents.save_to(tmp_path / "scene.json")
+    wait_until(lambda: "render scene.json" in dialog.command.text())
     monkeypatch.chdir(tmp_path)
     assert main(shlex.split(dialog.command.text())[1:]) == 0
     assert (tmp_path / "figure.pdf").read_bytes() == path.read_bytes()

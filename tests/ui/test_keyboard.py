@@ -60,6 +60,12 @@ def test_f6_goes_through_the_views(open_window):
         assert [ring.parent() for ring in rings(ui)] == [ui.canvas(view)] == [QApplication.focusWidget()]
 
 
+def test_a_tabs_mnemonic_brings_the_keyboard_to_its_page(open_window):
+    ui = open_window("plane")
+    ui.press("Alt+P", "Tab")
+    assert QApplication.focusWidget() is ui.window.points.table
+
+
 def test_the_keyboard_stays_with_the_views_when_they_change(open_window):
     ui = open_window("welcome")
     ui.window.documents.start(load_preset("counterexample"))

@@ -227,3 +227,12 @@ def test_too_few_points_are_told_to_add_and_not_to_perturb(open_window):
     assert plain_text(notes).endswith("Add more points.")
     ui = open_window([[1, 0, 0], [0, 1, 0], [1, 1, 0], [1, 2, 0]])
     assert plain_text(ui.window.panels[View.SPHERE].notes).endswith("Perturb the points…")
+
+
+def test_a_description_is_not_left_to_speak_for_points_that_have_moved(open_window):
+    ui = open_window("same-cone")
+    description = plain_text(ui.window.banner)
+    ui.press("Esc", "]", "Shift+Up")
+    assert plain_text(ui.window.banner) == f"As opened: {description}"
+    ui.press("Ctrl+Z")
+    assert plain_text(ui.window.banner) == description
