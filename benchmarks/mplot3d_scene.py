@@ -1,8 +1,9 @@
 """The sphere figure as matplotlib's mplot3d draws it most cheaply: one collection of each kind.
 
-It has flat triangles where ours are curved, and no holes, which is less work than ours does.
+Its sides are straight where ours are curved, and it is given the holes, so it does less work than we do.
 """
 
+import conescope
 import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
@@ -13,7 +14,7 @@ _BLUE = "#0072b2"
 
 
 def draw(solution, width_px, height_px):
-    """The 2n outlined neighbourhood triangles and the 2n points of a 3D solution, on an Agg canvas."""
+    """The 2n outlined neighbourhood triangles, the holes and the 2n points of a 3D solution, on an Agg canvas."""
     count = len(solution.points)
     directions = solution.points / np.linalg.norm(solution.points, axis=1, keepdims=True)
     signed = np.concatenate([directions, -directions])
@@ -22,6 +23,8 @@ def draw(solution, width_px, height_px):
     figure = Figure((width_px / _DPI, height_px / _DPI), dpi=_DPI)
     FigureCanvasAgg(figure)
     axes = figure.add_axes((0, 0, 1, 1), projection="3d", proj_type="ortho")
+    holes = [hole.corners for hole in conescope.residual_holes(solution)]
+    axes.add_collection3d(Poly3DCollection(holes, facecolor="#faed8f", linewidth=0))
     axes.add_collection3d(
         Poly3DCollection(
             np.concatenate([triangles, -triangles]), facecolor=(_BLUE, 0.15), edgecolor=_BLUE, linewidth=0.3

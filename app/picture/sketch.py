@@ -19,6 +19,7 @@ MOST_EDGES_DRAWN = 700_000
 
 _MOST_POINTS_LABELLED = 60
 _MOST_ARROWHEADS = 1200
+_MOST_BACKDROP_EDGES = 4000
 _MOST_SELECTED_LABELS = 30
 _FOG = 0.62
 _FAINTEST = 0.13
@@ -96,23 +97,29 @@ class Sketch:
         if subject.study is None or not shown.any():
             return
         sources, targets = subject.study.solution.edges
-        total = len(sources) if shown.all() else int(subject.study.solution.degrees[shown].sum())
+        plain, whole = shown.copy(), bool(shown.all())
+        total = len(sources) if whole else int(subject.study.solution.degrees[shown].sum())
+        # In steps that a drag seldom changes.
+        if backdrop and (stride := 1 << (total // _MOST_BACKDROP_EDGES).bit_length()) > 1:
+            plain[np.arange(subject.count) % stride > 0] = False
+            sources, targets, total = sources[plain[sources]], targets[plain[sources]], total // stride
+            self.notes.append(
+                f"One point in {stride:,} has its edges drawn, since all would make a solid blot."
+            )
         if total * len(self.nodes) > MOST_EDGES_DRAWN * subject.count:
             self.notes.append(f"{total:,} edges are too many to draw. Select a point to see its own.")
         else:
-            self.has_edges = bool(shown.all())
+            self.has_edges = whole
             if len(self.nodes) > subject.count:
                 sources, targets = both_signs(sources, targets, subject.count)
-            plain = np.resize(shown, len(self.nodes))
+            plain = np.resize(plain, len(self.nodes))
             plain[[index % len(plain) for index, _ in subject.highlights()]] = False
             drawn = np.flatnonzero(plain[sources])
             strengths: float | Floats = strength
-            if subject.scene.form.weight is not None:  # weakest first, so that the strong lie on top
+            if subject.scene.form.weight is not None and not backdrop:
                 shares = subject.study.edge_strengths.take(drawn, mode="wrap")
-                drawn, strengths = (
-                    drawn[shares.argsort()],
-                    _FAINTEST + (strength - _FAINTEST) * np.sort(shares)[:, None],
-                )
+                drawn = drawn[shares.argsort()]  # so that the strong lie on top
+                strengths = _FAINTEST + (strength - _FAINTEST) * np.sort(shares)[:, None]
             colours = subject.theme.faded(subject.colours(sources[drawn]), strengths)
             self._arrows(sources[drawn], targets[drawn], subject.line_width, colours, self.fog, backdrop)
         for index, colour in subject.highlights():

@@ -98,6 +98,17 @@ def test_names_from_a_file_label_their_points_as_plain_text():
     assert {r"\$5 or \$6", r"$\mathbf{x}_{2}$", "oak", "−oak"} <= labels
 
 
+def test_a_large_cloud_draws_the_true_edges_of_some_points_and_says_which():
+    scene = Scene.of(np.random.default_rng(0).normal(size=(3000, 3))).with_layer(Layer.NEGATIVES, False)
+    solution, picture = studied(scene).solution, picture_of(scene, View.SPACE)
+    ends = np.concatenate([item.ends for item in picture.items if isinstance(item, Segments)])
+    expected = [
+        (*scene.points[i], *scene.points[j]) for i in range(0, 3000, 4) for j in solution.neighbours(i)
+    ]
+    assert sorted(map(tuple, ends.reshape(-1, 6))) == sorted(expected)
+    assert any("One point in 4" in note for note in picture.notes)
+
+
 def test_the_motion_view_shows_the_chosen_frame_with_y_down():
     scene = replace(load_preset("motion"), moment=7)
     nodes, frame = picture_of(scene, View.MOTION).nodes, scene.points[:, 14:16]
