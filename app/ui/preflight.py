@@ -12,7 +12,7 @@ _NO_WINDOW_NEEDED = "`conescope solve` works without a window."
 _USE_A_DESKTOP = f"Start conescope from a desktop session, or connect with `ssh -X`. {_NO_WINDOW_NEEDED}"
 
 
-class WindowUnavailable(RuntimeError):  # noqa: N818
+class WindowUnavailable(ValueError):  # noqa: N818
     """The window cannot open on this system. The message says what to do."""
 
 
