@@ -1,6 +1,6 @@
 """The sphere figure as matplotlib's mplot3d draws it most cheaply: one collection of each kind.
 
-Its sides are straight where ours are curved, and it is given the holes, so it does less work than we do.
+Its sides are straight where ours are curved, which is less work. The holes come from conescope.
 """
 
 import conescope
@@ -14,7 +14,7 @@ _BLUE = "#0072b2"
 
 
 def draw(solution, width_px, height_px):
-    """The 2n outlined neighbourhood triangles, the holes and the 2n points of a 3D solution, on an Agg canvas."""
+    """The 2n outlined triangles, the holes and the 2n points of a 3D solution, on an Agg canvas."""
     count = len(solution.points)
     directions = solution.points / np.linalg.norm(solution.points, axis=1, keepdims=True)
     signed = np.concatenate([directions, -directions])
