@@ -43,13 +43,9 @@ def give(source: str, presenting: bool = False) -> None:
     from ..export.lesson_text import load_lesson
     from ..scene.lessons.lesson_file import course_name
     from ..ui.launch import application, run_until_closed
-    from ..ui.preflight import WindowUnavailable
 
     lesson = load_lesson(source)
-    try:
-        running = application()
-    except WindowUnavailable as error:
-        raise ValueError(str(error)) from error
+    running = application()
     from ..ui.lesson_window import open_lesson
 
     name = course_name(source)

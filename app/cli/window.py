@@ -4,7 +4,6 @@ from argparse import Action, ArgumentParser, Namespace
 from typing import Any
 
 from ..scene.lessons.lesson import LESSON_SUFFIX
-from ..ui.preflight import WindowUnavailable
 from .lesson import give
 from .source import add_source_arguments, reading_options
 
@@ -28,7 +27,4 @@ def run(arguments: Namespace) -> None:
     if str(arguments.source).lower().endswith(LESSON_SUFFIX):
         give(arguments.source)
         return
-    try:
-        show(arguments.source, **reading_options(arguments))
-    except WindowUnavailable as error:
-        raise ValueError(str(error)) from error
+    show(arguments.source, **reading_options(arguments))

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ...solver.representations import Progress
+from ...geometry.progress import Progress
 from ..picture.compose import compose
 from ..picture.lens import Lens, fitted
 from ..picture.theme import FIGURE_THEMES, hex_code

@@ -8,7 +8,7 @@ from string import ascii_lowercase
 
 import numpy as np
 
-from ...solver.representations import Progress
+from ...geometry.progress import Progress
 from ..picture.compose import compose
 from ..picture.primitives import Legend, Picture, Surface
 from ..picture.theme import FIGURE_THEMES
@@ -102,12 +102,15 @@ def figure_of(
 def divided_notes(made: list[Plate], settings: Settings, lettered: bool = True) -> tuple[Notes, Notes]:
     """Those to print and the others: each once, with the letters of its panels unless it is true of all."""
     printed: list[str] = []
-    unprinted: list[str] = []
+    unprinted: dict[str, list[str]] = {}
     for note in dict.fromkeys(note for plate in made for note in plate.picture.notes):
         letters = [f"({ascii_lowercase[at]})" for at, plate in enumerate(made) if note in plate.picture.notes]
-        text = f"{', '.join(letters)} {note}" if lettered and len(letters) < len(made) else str(note)
-        (printed if settings.notes and not isinstance(note, Legend) else unprinted).append(text)
-    return tuple(printed), tuple(unprinted)
+        lead = f"{', '.join(letters)} " if lettered and len(letters) < len(made) else ""
+        if settings.notes and not isinstance(note, Legend):
+            printed.append(lead + note)
+        else:
+            unprinted.setdefault(lead, []).append(note)
+    return tuple(printed), tuple(lead + " ".join(unprinted[lead]) for lead in sorted(unprinted))
 
 
 def for_caption(notes: Sequence[str]) -> str:

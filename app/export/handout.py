@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ...solver.representations import Progress
+from ...geometry.progress import Progress
 from ..picture.compose import compose
 from ..picture.lens import Box
 from ..picture.theme import LIGHT

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias, TypeVar, get_type_hints
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...solver.representations import Progress
+from ...geometry.progress import Progress
 from ...solver.solution import Solution
 from ...solver.validation import as_points
 from ..scene.document import Panel, Scene

@@ -14,7 +14,7 @@ from matplotlib.path import Path
 from matplotlib.transforms import Affine2D, Bbox, IdentityTransform
 from PIL import Image, PngImagePlugin
 
-from ...solver.representations import Progress
+from ...geometry.progress import Progress
 from ..picture.labels import HALO
 from ..picture.lettering import TYPESETTING, font
 from ..picture.primitives import DASH, DASH_GAP

@@ -8,10 +8,10 @@ import numpy as np
 
 from ...geometry.arrays import Floats, Indices
 from ...geometry.polygons import ranks_within
+from ...geometry.progress import Progress
 from ...geometry.rows import Rows, distinct_rows, opposite
 from ...solver.cones import outline_rows
 from ...solver.regions import AssumptionFails, Holes, residual_holes
-from ...solver.representations import Progress
 from ...solver.solution import Solution, solve
 from .document import Scene
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QDoubleSpinBox, QFormLayout, QSpinBox
 
 from ...geometry.counterexample import MAX_DELTA
-from ...solver.representations import Progress
+from ...geometry.progress import Progress
 from ..export.animation import ANIMATION_DPI, LONGEST_FRAME, PIXELS_A_VIEW, save_animation
 from ..export.motions import (
     DEFAULT_DELTAS,

@@ -10,7 +10,7 @@ from PySide6.QtCore import QMimeData, QObject
 from PySide6.QtGui import QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QLabel, QMenu
 
-from ...solver.representations import Progress
+from ...geometry.progress import Progress
 from ..export.data import DATA_FORMATS, points_text, write_data
 from ..scene import edits
 from ..scene.history import same_problem

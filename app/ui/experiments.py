@@ -23,9 +23,9 @@ from PySide6.QtWidgets import (
 
 from ...geometry.arrays import Floats, Indices
 from ...geometry.counterexample import disconnected_range, paper_range
+from ...geometry.progress import Progress
 from ...solver import experiments
 from ...solver.experiments import PhaseDiagram, Robustness
-from ...solver.representations import Progress
 from ..scene.document import Construction, Scene
 from ..scene.rings import rings_scene, with_rings
 from .appearance import colour_of

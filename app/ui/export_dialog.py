@@ -21,7 +21,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from ...solver.representations import Progress
+from ...geometry.progress import Progress
 from ..export.depth import Hidden
 from ..export.figure import Figure, figure_of, for_caption, save_figure, with_views
 from ..export.settings import COLUMNS, DEFAULT_DPI, DPI_LIMITS, FORMATS, POINTS_PER, Settings, pixel_size

@@ -7,7 +7,7 @@ from typing import TypeVar
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QComboBox, QFileDialog, QProgressDialog, QWidget
 
-from ...solver.representations import Progress
+from ...geometry.progress import Progress
 from .widgets import complain
 from .worker import Worker, explanation
 

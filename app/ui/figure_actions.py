@@ -12,7 +12,7 @@ from PySide6.QtCore import QMimeData, QObject, QStandardPaths, QTimer
 from PySide6.QtGui import QGuiApplication, QImage, QPainter
 from PySide6.QtWidgets import QWidget
 
-from ...solver.representations import Progress
+from ...geometry.progress import Progress
 from ..export.motions import DEFAULT_FPS, MOST_FRAMES
 from ..scene.atomic import replacing
 from ..scene.document import Scene

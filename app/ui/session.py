@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from ...geometry.arrays import Floats
-from ...solver.representations import Progress
+from ...geometry.progress import Progress
 from ..picture.compose import Frame, compose
 from ..picture.dragging import Handling
 from ..picture.emphasis import Emphasis

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from ...solver.representations import Progress
+from ...geometry.progress import Progress
 
 _Result = TypeVar("_Result")
 

@@ -40,7 +40,8 @@ SEED = int(os.environ.get("CONESCOPE_SEED", "0"))
 EDITS = ["Del", "A", "N", "Shift+N", "Ctrl+Z", "Ctrl+Z", "Ctrl+Y", "Esc", "Left", "Shift+Up", "Ctrl+A", "C"]
 KEYS = [
     *EDITS,
-    *"][}VRSXYZGUFMT+-",
+    *"][}VRSXYZGUFMTH+-",
+    "F6",
     "Space",
     "Ctrl+Right",
     "Ctrl+D",
