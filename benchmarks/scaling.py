@@ -1,6 +1,6 @@
 """How the solver and the geometry grow with the number of points, on awkward inputs and one thread.
 
-Usage: python benchmarks/scaling.py [growth] [dimensions] [commands]
+Usage: python benchmarks/scaling.py [growth] [subspaces] [dimensions] [commands]
 
 Edits and regions are those of the point that the most others use, which is the worst case.
 """
@@ -21,10 +21,18 @@ import scipy.sparse.csgraph
 import scipy.spatial  # noqa: F401 (imported here, so that no timing includes it)
 from common import INPUTS, milliseconds, one_thread, print_table
 from conescope import cones_overlap, free_region, residual_holes, solve, verify
+from conescope.geometry import synthetic
 from conescope.geometry.layout import graph_layout
 from conescope.solver.checks import run_checks
 
 NAMES = ("unit vectors", "Gaussian cloud", "integer grid", "tight clusters", "near-parallel", "wide lengths")
+SUBSPACES = {
+    "three planes of unit vectors in 3D": lambda n: synthetic.subspaces((2, 2, 2), 3, n // 3)[0],
+    "three planes in 3D": lambda n: synthetic.lines_and_planes(0, 3, per_plane=n // 3)[0],
+    "two lines and two planes in 3D": lambda n: synthetic.lines_and_planes(2, 2, n // 4, n // 4)[0],
+    "ranks 2, 3 and 4 in 20D": lambda n: synthetic.subspaces((2, 3, 4), 20, n // 3)[0],
+    "the same with 6 decimals": lambda n: synthetic.subspaces((2, 3, 4), 20, n // 3)[0].round(6),
+}
 SIZES = (10, 1_000, 10_000, 100_000)
 MOST_GROWTH = 15
 # Growth from less than these is mostly noise.
@@ -104,7 +112,11 @@ def _row(name, n, d, edges, runs):
 
 def _growths(small, large, least):
     ratios = [large[f] / max(small[f], least) if f in small and f in large else None for f in FEATURES]
-    return ["–" if r is None else f"{r:.1f}" + " MISSES" * (r > MOST_GROWTH) for r in ratios]
+    return ["–" if ratio is None else _growth(ratio) for ratio in ratios]
+
+
+def _growth(ratio):
+    return f"{ratio:.1f}" + " MISSES" * (ratio > MOST_GROWTH)
 
 
 _HEADER = ["input", "d", "n", "edges", *FEATURES, "longest without progress"]
@@ -131,6 +143,16 @@ def growth():
     step = f"from {SIZES[-2]:,} to {SIZES[-1]:,} points (at most {MOST_GROWTH}×)"
     print_table(f"Growth in time {step}", ["input", "d", *FEATURES], times)
     print_table(f"Growth in memory {step}", ["input", "d", *FEATURES, "greatest (MB)"], memories)
+
+
+def subspaces():
+    def rows():
+        for name, generate in SUBSPACES.items():
+            runs = [best_run(lambda x, p: solve(x, progress=p), generate(n)) for n in SIZES[1:]]
+            yield name, *runs, _growth(runs[-1].seconds / runs[-2].seconds)
+
+    header = ["input", *(f"n = {n:,}" for n in SIZES[1:]), f"last growth (at most {MOST_GROWTH}× in 3D)"]
+    print_table("Solving points in subspaces (ms)", header, rows())
 
 
 def dimensions():
@@ -169,7 +191,7 @@ def commands():
 
 
 if __name__ == "__main__":
-    sections = {section.__name__: section for section in (growth, dimensions, commands)}
+    sections = {section.__name__: section for section in (growth, subspaces, dimensions, commands)}
     with one_thread():
         for chosen in sys.argv[1:] or sections:
             sections[chosen]()

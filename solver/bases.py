@@ -53,3 +53,14 @@ def apply_transposed(matrices: Floats, vectors: Floats) -> Floats:
 def row_lengths(matrices: Floats) -> Floats:
     result: Floats = np.sqrt(np.einsum("kcm,kcm->km", matrices, matrices))
     return result
+
+
+def spread_basis(vectors: Floats, merits: Floats) -> Indices:
+    """r of the (r, k) columns, which span the space. Of those about equally independent, merit decides."""
+    leftover = vectors.copy()
+    chosen = np.empty(len(vectors), dtype=np.intp)
+    for slot in range(len(chosen)):
+        squares = np.einsum("ck,ck->k", leftover, leftover)
+        chosen[slot] = best = (merits * (squares >= squares.max() / 2)).argmax()
+        leftover -= np.outer(leftover[:, best] / squares[best], leftover[:, best] @ leftover)
+    return chosen

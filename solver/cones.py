@@ -108,7 +108,6 @@ class PairVerdict:
     overlap: bool  # from the geometry
     neighbours: bool  # from the representations: one is the other's neighbour in X±
     same_cone: bool
-    applies: bool  # both points pass both assumptions
     outcome: Literal["agree", "same-cone", "not-applicable", "disagree"]
     explanation: str
 
@@ -122,11 +121,11 @@ def compare_pair(s: Solution, i: int, j: int) -> PairVerdict:
         raise ValueError(f"Theorem 5 compares two different points, but both are {first}.")
     uses, used = j in of_first, i in of_second
     if reason := unless_plain(s, "Theorem 5 is about"):
-        return PairVerdict(False, uses or used, False, False, "not-applicable", reason)
+        return PairVerdict(False, uses or used, False, "not-applicable", reason)
     overlap = cones_overlap(s, i, j)
     same_cone = len(of_first) > 0 and np.array_equal(of_first, of_second)
     failures = failing_assumptions(s, np.unique([i % n, j % n]))
-    facts = overlap, uses or used, same_cone, not failures
+    facts = overlap, uses or used, same_cone
 
     if failures:
         return PairVerdict(*facts, "not-applicable", f"Theorem 5 does not apply: {failures}.")

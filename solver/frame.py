@@ -10,7 +10,7 @@ from ..geometry.arrays import Floats, Indices, unit
 from ..geometry.nearest import NearestSearch
 from ..geometry.progress import Tick, idle
 from ..geometry.slabs import SlabSearch
-from .rounding import FLOAT64_LEVEL, Level, find_rounding
+from .rounding import FLOAT64_LEVEL, Level, Rounding, find_rounding
 from .span import blind_to, split_span
 from .validation import MAX_LENGTH_RATIO, LimitExceeded, check_edges
 
@@ -41,6 +41,7 @@ class Frame:
     precision: float  # the greatest blur, roughly
     amplification: float  # how much more than its own size it can cost to represent a rounding error
     spare_moves: int | None  # if the frame is plain and at float64's level, for how many moves it stays so
+    parts: tuple["Frame", ...] = ()  # the independent subspaces, if they are solved apart
 
     def directions(self, columns: Indices) -> Floats:
         """Unit vectors (r, …) along the given signed columns."""
@@ -64,13 +65,14 @@ class Frame:
     def settings(self) -> tuple[object, ...] | None:
         """What a representation depends on besides its facet; None if every point has a say in it."""
         dimension, rank = self.transform.shape
-        if rank < dimension and self.level.tolerance > FLOAT64_LEVEL:
-            return None  # The span is a fit to all the points.
-        return self.level, len(self.span), rank, self.precision, self.amplification
+        if (rank < dimension or self.parts) and self.level.tolerance > FLOAT64_LEVEL:
+            return None  # The spans are fits to all the points.
+        parts = frozenset(part.settings for part in self.parts)
+        return self.level, len(self.span), rank, self.precision, self.amplification, parts
 
 
 def build_frame(points: Floats, tolerance: float | None, tick: Tick = idle) -> Frame:
-    """Find the rank and the unreachable points at the rounding level, and choose coordinates."""
+    """The frame of (n, d) points, at the rounding level that they show or that `tolerance` sets."""
     n, dimension = points.shape
     scale = math.ldexp(0.5, math.frexp(np.abs(points).max())[1])
     members = np.arange(n)
@@ -84,7 +86,20 @@ def build_frame(points: Floats, tolerance: float | None, tick: Tick = idle) -> F
         if (sizes * MAX_LENGTH_RATIO < 1).any():
             raise LimitExceeded(f"The points' lengths differ by more than {MAX_LENGTH_RATIO:g} times.")
     errors = rounding.errors(members, sizes, dimension, scale)
+    return fit_frame(members, scaled, sizes, errors, scale, rounding, tick)
 
+
+def fit_frame(
+    members: Indices,
+    scaled: Floats,
+    sizes: Floats,
+    errors: Floats,
+    scale: float,
+    rounding: Rounding,
+    tick: Tick,
+) -> Frame:
+    """Find the rank and the unreachable points among the columns `scaled`, and choose coordinates."""
+    dimension = len(scaled)
     tick()
     spread = _even_spread(scaled / sizes, errors / sizes)
     spare_moves = None

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..geometry.arrays import Floats, Indices
 from ..geometry.progress import Tick
-from .bases import Bases, apply
+from .bases import Bases, apply, spread_basis
 from .certify import Verdict, judge, weight_errors
 from .frame import ARITHMETIC, Frame
 
@@ -71,13 +71,7 @@ def _spread_columns(frame: Frame, targets: Indices) -> Indices:
     """One well-spread basis (r, m) for all the targets, with a stand-in where a target is part of it."""
     count = len(frame.members)
     directions, sizes = frame.directions(np.arange(count)), frame.sizes[:count]
-    leftover = directions.copy()
-    chosen = np.empty(len(directions), dtype=np.intp)
-    for slot in range(len(chosen)):
-        squares = (leftover * leftover).sum(axis=0)
-        # Among columns that are nearly as independent as the best, the longest is the cheapest.
-        chosen[slot] = best = (sizes * (squares >= squares.max() / 2)).argmax()
-        leftover -= np.outer(leftover[:, best] / squares[best], leftover[:, best] @ leftover)
+    chosen = spread_basis(directions, sizes)  # the longest are the cheapest
     columns = np.repeat(chosen[:, None], len(targets), axis=1)
     slots, owners = np.nonzero(columns == targets)
     parts = np.abs(np.linalg.inv(directions[:, chosen])[slots] @ directions)

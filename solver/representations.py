@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 from typing import Self
 
 import numpy as np
 
 from ..geometry.arrays import Floats, Indices, Mask
-from ..geometry.progress import Progress as Progress
+from ..geometry.progress import Progress
 from .frame import Frame
 from .search import Search
 from .support import widest_supports
@@ -47,25 +48,27 @@ def represent(
     duals[rows], l1_norms[rows], ties[rows], face_ranks[rows] = 0, np.nan, False, 0
     stale = wanted.take(known.sources)
     degrees = np.bincount(known.sources, minlength=n) * ~wanted
-    batches = _Batches(frame, wanted.take(frame.members).nonzero()[0], kept=int(degrees.sum()))
+    done, total = 0, len(rows)
 
     def tick() -> None:
         if progress is not None:
-            progress(batches.fraction_done)
+            progress(done / max(total, 1))
 
-    search = Search(frame, tick, known.neighbours[stale])
     pieces = []
-    for batch in batches:
-        for verdict in search.run(batch):
-            supports = widest_supports(frame, verdict, tick)
-            rows = frame.members.take(verdict.bases.targets)
+    for part in frame.parts or (frame,):
+        batches = _Batches(part, wanted.take(part.members).nonzero()[0], kept=int(degrees.sum()))
+        search = Search(part, tick, known.neighbours[stale])
+        for verdict in chain.from_iterable(map(search.run, batches)):
+            supports = widest_supports(part, verdict, tick)
+            rows = part.members.take(verdict.bases.targets)
             with np.errstate(over="ignore"):
-                duals[rows] = (frame.transform @ verdict.duals).T / frame.scale
+                duals[rows] = (part.transform @ verdict.duals).T / part.scale
             l1_norms[rows] = supports.l1_norms
             ties[rows], face_ranks[rows] = supports.ties, supports.face_ranks
             degrees[rows] = supports.degrees
-            pieces.append((rows, frame.members.take(supports.members), supports.coefficients))
+            pieces.append((rows, part.members.take(supports.members), supports.coefficients))
             batches.record(supports.degrees)
+            done += len(rows)
 
     tick()
     sources, ends = np.arange(n).repeat(degrees), degrees.cumsum()
@@ -95,10 +98,6 @@ class _Batches:
         self._at_risk = len(targets) * len(frame.members) > 10 * _BATCH_EDGES
         self._targets = np.random.default_rng(0).permutation(targets) if self._at_risk else targets
         self._degrees: list[Indices] = []
-
-    @property
-    def fraction_done(self) -> float:
-        return self._done / max(len(self._targets), 1)
 
     def __iter__(self) -> Iterator[Indices]:
         total = len(self._targets)

@@ -14,6 +14,7 @@ from .validation import check_edges
 
 _MANY_PLANES = 100
 _MANY_PAIRS = 2**18
+_WIDE_CAP = 2_000  # about how many evenly spread points it would hold
 
 
 def find_rivals(
@@ -49,17 +50,25 @@ class _Planes:
         """Among equally long points a plane cuts off a cap, which seldom holds more than basis and target."""
         frame, duals, bands = self.frame, self.duals, self.bands
         rank, steepness = len(duals), column_lengths(duals)
-        chords, nearest = frame.by_direction.nearest((duals / steepness).T, self.bases.targets, rank + 2)
-        chords = chords[np.arange(len(bands)), rank + (self._heights(self.bases.targets) >= 1)]
-        (crowded,) = ((1 - chords**2 / 2) * frame.sizes.max() * steepness >= 1 - 2 * bands).nonzero()
+        reach = frame.sizes.max() * steepness
+        # From the middle of a wide gap, as between subspaces, a k-d tree visits much of its rim.
+        wide = np.abs(2 - 2 / reach) ** ((rank - 1) / 2) * len(frame.members) > _WIDE_CAP
+        (narrow,) = (~wide).nonzero()
+        targets = self.bases.targets.take(narrow)
+        chords, nearest = frame.by_direction.nearest((duals / steepness).T[narrow], targets, rank + 2)
+        columns = self.bases.columns.take(narrow, axis=1)
+        touched = 1 + np.add.reduce(columns[1:] != columns[0])  # an arc's basis repeats its first column
+        chords = chords[np.arange(len(narrow)), touched + (self._heights(targets, narrow) >= 1)]
+        full = (1 - chords**2 / 2) * reach.take(narrow) >= 1 - 2 * bands.take(narrow)
 
         # The stranger nearest to a cap's centre is the furthest beyond its plane.
-        nearest = nearest.take(crowded, axis=0)
+        crowded, nearest = narrow[full], nearest[full]
         strangers = (nearest % len(frame.members) != self.ignored[:, crowded, None]).all(axis=0)
         furthest = nearest[np.arange(len(crowded)), strangers.argmax(axis=1)]
         beyond = strangers.any(axis=1) & (self._heights(furthest, crowded) > 1 + 2 * bands[crowded])
-        owners, members = self.search(crowded[~beyond])
-        owners = np.concatenate([crowded[~beyond].take(owners), crowded[beyond]])
+        unsettled = np.concatenate([crowded[~beyond], wide.nonzero()[0]])
+        owners, members = self.search(unsettled)
+        owners = np.concatenate([unsettled.take(owners), crowded[beyond]])
         order = owners.argsort(kind="stable")
         return owners.take(order), np.concatenate([members, furthest[beyond] % len(frame.members)]).take(
             order

@@ -5,9 +5,10 @@ from functools import partial
 
 import numpy as np
 
-from ..geometry.arrays import Indices, blocks
+from ..geometry.arrays import Indices, blocks, sorted_set
 from ..geometry.progress import Tick
 from ..geometry.slabs import MAX_LOCAL_RANK
+from .arcs import arc_bases
 from .bases import Bases, apply
 from .candidates import LENDERS_EACH, Borrowed, Pools, Shared, nearest_columns
 from .certify import Verdict, judge
@@ -25,6 +26,7 @@ _MANY_PAIRS = 1_500_000
 _LONG_SHORTLIST = 500
 _SEEDS = 48
 _TRIAL = 256
+_ARC_WIDTH = 10
 
 # Yields what it proves, and returns the targets that remain.
 _Stage = Generator[Verdict, None, Indices]
@@ -49,6 +51,8 @@ class Search:
         """Proofs for all of the sorted `targets`, in the groups in which they are found."""
         frame, tick = self._frame, self._tick
         if self._rank <= MAX_LOCAL_RANK:
+            targets = yield from self._among_closest(targets)
+            targets = yield from self._on_arcs(targets)
             targets = yield from self._among_nearest(targets)
             targets = yield from self._among_shortlist(targets)
             started = (self._latest[0, targets] >= 0).all()
@@ -80,6 +84,31 @@ class Search:
 
     def _are_many(self, targets: Indices) -> bool:
         return len(targets) > _FEW_TARGETS and len(targets) * self._count > _FEW_PAIRS
+
+    def _among_closest(self, targets: Indices) -> _Stage:
+        """A few targets among very many members do not pay for a tree: one pass finds each one's nearest."""
+        frame, count = self._frame, self._count
+        if not (0 < len(targets) <= _FEW_TARGETS and count > _MANY_WHEN_STARTED):
+            return targets
+        close = [np.isin(frame.members, self._likely, kind="table").nonzero()[0][:_LONG_SHORTLIST]]
+        for goal in frame.directions(targets).T:
+            cosines = np.abs(goal @ frame.signed[:, :count]) / frame.sizes[:count]
+            close.append(cosines.argpartition(-_SEEDS)[-_SEEDS:])
+        return (yield from self._try(targets, Shared(frame, self._tick, sorted_set(np.concatenate(close)))))
+
+    def _on_arcs(self, targets: Indices) -> _Stage:
+        """Unit vectors in a plane have their neighbours next to them, one on either side."""
+        frame = self._frame
+        if self._rank < 3 or frame.level.detected or not (frame.spherical and self._are_many(targets)):
+            return targets
+        probes = targets[:: len(targets) // _FEW_TARGETS]
+        if not arc_bases(frame, probes, nearest_columns(frame, probes, _ARC_WIDTH)).targets.size:
+            return targets
+        verdict = judge(
+            frame, arc_bases(frame, targets, nearest_columns(frame, targets, _ARC_WIDTH)), self._tick
+        )
+        verdict.optimal[verdict.owners] = False  # ties need a full basis
+        return (yield from _accept(verdict, targets))
 
     def _among_nearest(self, targets: Indices) -> _Stage:
         """Where most points are on the hull, most find their neighbours in nearly their own direction."""

@@ -14,6 +14,7 @@ from .components import component_labels
 from .edits import dependent, disturbed, extended, restricted
 from .form import Form
 from .frame import Frame, build_frame
+from .parts import with_parts
 from .representations import Representations, represent
 from .short_cuts import Leeway, find_leeway, head_start, quick_move
 from .threads import threads_for
@@ -51,7 +52,8 @@ def solve(
     if not form.is_plain:
         with threads_for(checked):
             return _solved_in(build_setting(checked, form, tolerance, tick), tolerance, None, progress)
-    return _solved(checked, tolerance, build_frame(checked, tolerance, tick), None, progress)
+    frame = with_parts(checked, build_frame(checked, tolerance, tick), tick)
+    return _solved(checked, tolerance, frame, None, progress)
 
 
 def _solved(
@@ -272,7 +274,7 @@ class Solution:
                 comparable = self._settings is not None and self._settings == setting.key
                 resume = (rows, stale | disturbed_in(setting, rows, changes)) if comparable else None
                 return _solved_in(setting, self._requested_tolerance, resume, progress)
-        frame = build_frame(points, self._requested_tolerance, tick)
+        frame = with_parts(points, build_frame(points, self._requested_tolerance, tick), tick)
         comparable = self._settings is not None and self._settings == frame.settings
         resume = (rows, stale | disturbed(rows, changes, frame)) if comparable else None
         return _solved(points, self._requested_tolerance, frame, resume, progress)

@@ -49,12 +49,7 @@ def test_corrected_theorem_5_holds_for_every_pair(kind, d):
 
 def test_the_same_cone_exception_is_explained():
     verdict = compare_pair(solve(SAME_CONE), 2, 3)
-    assert (verdict.overlap, verdict.neighbours, verdict.same_cone, verdict.applies) == (
-        True,
-        False,
-        True,
-        True,
-    )
+    assert (verdict.overlap, verdict.neighbours, verdict.same_cone) == (True, False, True)
     assert verdict.outcome == "same-cone"
     assert "x₃ and x₄" in verdict.explanation
     assert compare_pair(solve(SAME_CONE), 2, 7).explanation.startswith(
@@ -64,7 +59,7 @@ def test_the_same_cone_exception_is_explained():
 
 def test_a_tie_is_outside_the_theorem():
     verdict = compare_pair(solve(ICOSAHEDRON), 0, 1)
-    assert (verdict.applies, verdict.outcome) == (False, "not-applicable")
+    assert verdict.outcome == "not-applicable"
     assert "Assumption 2 fails for x₁ and x₂" in verdict.explanation
 
 

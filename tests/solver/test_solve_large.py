@@ -4,6 +4,7 @@ import numpy as np
 import oracle
 import pytest
 from conescope import counterexample, solve, verify
+from conescope.geometry.synthetic import subspaces
 from point_sets import graph_of, on_sphere
 
 
@@ -41,3 +42,64 @@ def test_the_graph_is_proved_and_agrees_with_highs(name):
 def test_pulling_a_point_far_out_ends_where_a_fresh_solve_does(name):
     moved = solve(SETS[name]()).moved(0, [4, 3, 5])
     assert graph_of(moved) == graph_of(solve(moved.points))
+
+
+def independent(ranks, dimension, each=150):
+    points, truth = subspaces(ranks, dimension, each)
+    order = np.random.default_rng(0).permutation(len(points))
+    return (points * np.random.default_rng(1).uniform(0.5, 1, (len(points), 1)))[order], truth[order]
+
+
+def assert_optimal(solution):
+    points = solution.points
+    for i in range(0, len(points), len(points) // 8):
+        status, neighbours, norm = oracle.representation(points, i)
+        assert (solution.status[i], solution.signed_neighbours(i).tolist()) == (status, neighbours)
+        assert solution.l1_norms[i] == pytest.approx(norm, rel=1e-7, nan_ok=True)
+    heights = solution.duals @ points.T
+    np.testing.assert_allclose(heights.diagonal(), np.nan_to_num(solution.l1_norms), atol=1e-9)
+    np.fill_diagonal(heights, 0)
+    assert np.abs(heights).max() < 1 + 1e-9
+
+
+@pytest.mark.parametrize(
+    ("ranks", "dimension"), [((2, 3, 4), 20), ((1, 1, 2), 4), ((5, 6, 1), 13), ((3, 3, 3), 7)]
+)
+def test_subspaces_agree_with_highs_and_their_duals_hold_for_all_points(ranks, dimension):
+    points, _ = independent(ranks, dimension)
+    points[0], points[len(points) // 8] = 0, gaussian(1, dimension)
+    assert_optimal(solve(points))
+
+
+def test_edits_that_join_and_part_independent_subspaces():
+    points, truth = independent((2, 3, 4), 20)
+    other = points[np.flatnonzero(truth != truth[0])[0]]
+    solution = solve(points)
+    for position, components in ((2 * points[0], 3), (points[0] + other, 2), (3 * other, 3), (points[0], 3)):
+        solution = solution.moved(0, position)
+        assert solution.n_components == components
+        assert graph_of(solution) == graph_of(solve(solution.points))
+        assert_optimal(solution)
+
+
+@pytest.mark.parametrize("saved", [lambda x: x.round(6), lambda x: x.astype(np.float32)])
+@pytest.mark.parametrize("dimension", [9, 20])
+def test_many_rounded_points_keep_the_graph_of_their_subspaces(saved, dimension):
+    points, _ = independent((2, 3, 4), dimension)
+    assert graph_of(solve(saved(points))) == graph_of(solve(points))
+
+
+def test_a_faint_link_between_subspaces_is_not_taken_for_rounding():
+    points, truth = independent((2, 3, 4), 20)
+    points[0] += 1e-9 * points[np.flatnonzero(truth != truth[0])[0]]
+    assert solve(points).n_components == 2
+
+
+@pytest.mark.parametrize(("ranks", "dimension"), [((2, 2, 2), 3), ((2, 3, 2), 3), ((2, 2, 3), 4)])
+def test_unit_vectors_in_planes_that_meet(ranks, dimension):
+    points = subspaces(ranks, dimension, 500)[0]
+    points[1::50] = points[2::50]
+    solution = solve(points)
+    assert_optimal(solution)
+    # A linear map leaves the graph as it is, and takes the points off the sphere and its short cuts.
+    assert graph_of(solution) == graph_of(solve(points * np.linspace(1, 1.3, dimension)))
