@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..geometry.arrays import Floats, Indices, dots, lengths, unit
+from ..geometry.arrays import Floats, Indices, Mask, dots, lengths, unit
 from ..geometry.progress import Tick
 from .lasso_path import Batch, Dual, Optima, joined, row_blocks, widened
 
@@ -19,6 +19,7 @@ _BATCH_VALUES = 2**17
 # With more columns than this, one pass over them all finds a pool of candidates for the next several steps.
 _MANY_COLUMNS = 1000
 _POOL = 48
+_WORTH_SORTING = 12_000
 
 
 class _Descent(Batch):
@@ -27,6 +28,7 @@ class _Descent(Batch):
     def __init__(self, dual: Dual, targets: Indices, floors: Floats) -> None:
         count, columns, pooled = len(targets), dual.columns, len(dual.columns) > _MANY_COLUMNS
         self.targets, self.floors = targets, floors
+        self.polished = np.zeros(count, dtype=np.bool_)
         self.members, self.signs = np.zeros((count, 1), dtype=np.intp), np.zeros((count, 1))
         self.weights, self.grams = np.zeros((count, 1)), np.ones((count, 1, 1))
         self.pools = np.zeros((count, _POOL * pooled), dtype=np.intp)
@@ -70,6 +72,18 @@ class _Descent(Batch):
         products[np.arange(len(which)), slots] += 1e-15
         self.grams[which, slots] = self.grams[which, :, slots] = products
 
+    def solve(self, sides: Floats) -> Floats:
+        """With the `grams`. Most sets are far smaller than the largest, and are solved at their own size."""
+        count, width = self.signs.shape
+        if count * width**2 < _WORTH_SORTING:
+            return np.asarray(np.linalg.solve(self.grams, sides), np.float64)
+        sizes = -(-((self.signs != 0) * np.arange(1, width + 1)).max(axis=1) // 3) * 3
+        solved = np.zeros(sides.shape)
+        for size in np.bincount(sizes).nonzero()[0].tolist():
+            (rows,) = (sizes == size).nonzero()
+            solved[rows, :size] = np.linalg.solve(self.grams[rows, :size, :size], sides[rows, :size])
+        return solved
+
     def drop(self, which: Indices, slots: Indices) -> None:
         self.signs[which, slots] = self.weights[which, slots] = 0
         self.grams[which, slots] = self.grams[which, :, slots] = 0
@@ -108,7 +122,7 @@ def _best_on_sets(dual: Dual, state: _Descent, active: Floats) -> tuple[Floats, 
     if dual.affine:
         sides.append(active[..., -1] * state.signs)
     stacked = np.stack(sides, axis=2)
-    solved = np.linalg.solve(state.grams, stacked)
+    solved = state.solve(stacked)
     products = stacked.mT @ solved
     gaps, spent = dots(goals, goals) - products[:, 0, 0], products[:, 1, 1]
     if dual.affine:
@@ -141,11 +155,13 @@ def _step(dual: Dual, state: _Descent, tick: Tick) -> Optima:
     coefficients, duals = best[ready] * signs, duals[ready]
     entering, heights = _most_violated(dual, state, ready, duals, tick)
     violated = np.abs(heights) > 1 + _MARGIN
-    going[ready] = violated
+    # A small residual loses digits in the step that reaches it. One more on the same set restores them.
+    rough = ~(violated | state.polished[ready] | _on_ball(dual, duals))
+    going[ready], state.polished[ready] = violated | rough, rough
     state.add(ready[violated], entering[violated], np.sign(heights[violated]), dual.columns)
     state.keep(going)
 
-    clear = np.abs(heights) < 1 - _MARGIN
+    clear = (np.abs(heights) < 1 - _MARGIN) & ~rough
     return Optima(targets[clear], duals[clear], members[clear], coefficients[clear])
 
 
@@ -153,10 +169,15 @@ def _proved(dual: Dual, found: Optima) -> Optima:
     """Those whose dual lies on the ball and touches just their columns, none of which has a faint weight."""
     _, duals, members, coefficients = found
     heights = (dual.columns.take(members, axis=0) @ duals[..., None])[..., 0]
-    sizes, bound = np.abs(coefficients), duals[:, : duals.shape[1] - dual.affine] / dual.radius
+    sizes = np.abs(coefficients)
     doubtful = (np.abs(heights - np.sign(coefficients)) > _MARGIN) | (sizes < _MARGIN * sizes.max(1)[:, None])
-    proved = (np.abs(dots(bound, bound) - 1) < _MARGIN) & ~(doubtful & (sizes > 0)).any(axis=1)
-    return found.only(proved)
+    return found.only(_on_ball(dual, duals) & ~(doubtful & (sizes > 0)).any(axis=1))
+
+
+def _on_ball(dual: Dual, duals: Floats) -> Mask:
+    bound = duals[:, : duals.shape[1] - dual.affine] / dual.radius
+    result: Mask = np.abs(dots(bound, bound) - 1) < _MARGIN
+    return result
 
 
 def _most_violated(

@@ -16,7 +16,9 @@ _EIGENVALUES_SHOWN = 12
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_source_arguments(parser)
-    parser.add_argument("-k", "--clusters", type=int, metavar="K", help="how many (default: estimated)")
+    parser.add_argument(
+        "-k", "--clusters", type=int, metavar="K", help="how many (default: the scene's number, or estimated)"
+    )
     parser.add_argument(
         "--no-merge", action="store_true", help="stop at the components, or at the plain spectral clusters"
     )
@@ -32,7 +34,7 @@ def run(arguments: Namespace) -> None:
     with reporting("Clustering") as progress:
         found = cluster(
             scene.points,
-            arguments.clusters,
+            scene.grouping.count if arguments.clusters is None else arguments.clusters,
             noise=form.noise,
             outliers=form.outliers,
             affine=form.affine or arguments.affine,
@@ -62,6 +64,7 @@ def _connectivity(scene: Scene, found: Clustering) -> dict[str, float]:
 def _fields(scene: Scene, found: Clustering) -> dict[str, Any]:
     fields = form_fields(found.solution) | {
         "n_clusters": found.n_clusters,
+        "count_is_guess": found.count_is_guess,
         "labels": found.labels.tolist(),
         "labels_before_merging": found.labels_before_merging.tolist(),
         "steps": found.steps,
@@ -76,8 +79,10 @@ def _fields(scene: Scene, found: Clustering) -> dict[str, Any]:
 def _lines(scene: Scene, found: Clustering) -> list[str]:
     counts = ", ".join(f"{count:,}" for count in np.bincount(found.labels).tolist())
     spectrum = ", ".join(f"{value:.3g}" for value in found.spectrum[:_EIGENVALUES_SHOWN].tolist())
-    lines = [
-        f"{sizes(found.solution)[0]}: {counted(found.n_clusters, 'cluster')} of {counts} points.",
+    lines = [f"{sizes(found.solution)[0]}: {counted(found.n_clusters, 'cluster')} of {counts} points."]
+    if found.count_is_guess:
+        lines.append("That is a guess: the spectrum shows no clear number of clusters. Give it with -k K.")
+    lines += [
         *(f"  {step}" for step in found.steps),
         f"The Laplacian's smallest eigenvalues: {spectrum}.",
     ]

@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 
 from ...geometry.arrays import Floats, Indices
 from ...geometry.progress import Tick
-from .spectral import Graph, lowest_modes, members_of
+from .spectral import Graph, connectivity, members_of
 
 UNLABELLED = -1
 
@@ -40,7 +40,7 @@ def class_connectivity(graph: Graph, classes: Indices, tick: Tick) -> Floats:
     """λ₂ of each class's own graph: 0 where it is split, and NaN for a class of one point."""
     return np.array(
         [
-            lowest_modes(graph[each][:, each], 2, tick)[0][1] if len(each) > 1 else np.nan
+            connectivity(graph[each][:, each], tick) if len(each) > 1 else np.nan
             for each in members_of(classes)
         ]
     )

@@ -32,6 +32,7 @@ class Division:
         most = min(n // _LEAST_PIECE, _MOST_ESTIMATED, _MOST_MODE_VALUES // n) + 1 if estimating else 0
         self._wanted = max(most, (count or 0) + EXTRA_PIECES, _LEAST_SPECTRUM)
         self.spectrum, self._modes = lowest_modes(graph, self._wanted, tick)
+        self.count_is_guess = False
         self.steps = [f"The graph has {_counted(solution.n_components, 'component')}."]
 
     def run(self, merge: bool) -> tuple[Indices, Indices]:
@@ -84,8 +85,11 @@ class Division:
             gaps = np.diff(values)
             count = int(gaps.argmax()) + 1 if gaps.any() else len(gaps)
             settled = count > 1 and values[count] > _CLEAR_GAP * values[count - 1]
+            self.count_is_guess = not settled
             self.steps.append(
-                f"The widest gap in the Laplacian's spectrum suggests {_counted(count, 'cluster')}."
+                f"A clear gap in the Laplacian's spectrum shows {count} clusters."
+                if settled
+                else f"The spectrum shows no clear number of clusters. Its widest gap suggests {count}."
             )
         first = assign(modes[:, :count])
         if not merge or self._count == 1:

@@ -30,6 +30,7 @@ class Clustering:
     solution: Solution
     steps: tuple[str, ...]
     spectrum: Floats  # the normalised Laplacian's smallest eigenvalues
+    count_is_guess: bool  # the number of clusters was not given, and the spectrum shows no clear one
     # The rest need true labels.
     error_percent: float | None = None
     class_connectivity: Floats | None = None  # λ₂ of each class, in the sorted order of their labels
@@ -116,7 +117,8 @@ def _clustered(
     division = Division(solution, graph, None if count is None else int(count), tick)
     before, labels = division.run(merge)
     steps = [*steps, f"Solved for each point: {solution.form.objective}.", *division.steps]
-    found = renumbered(labels), renumbered(before), solution, tuple(steps), division.spectrum
+    labels, before = renumbered(labels), renumbered(before)
+    found = labels, before, solution, tuple(steps), division.spectrum, division.count_is_guess
     if classes is None or classes.max() == diagnostics.UNLABELLED:
         return Clustering(*found)
     (known,) = (classes != diagnostics.UNLABELLED).nonzero()

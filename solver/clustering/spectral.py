@@ -45,8 +45,7 @@ def lowest_modes(graph: Graph, count: int, tick: Tick) -> tuple[Floats, Floats]:
     """The Laplacian's smallest eigenvalues, with a 0 for each component, and its eigenvectors (n, count)."""
     n = graph.shape[0]
     count = min(count, n)
-    components = component_labels(n, *(ends.astype(np.intp) for ends in graph.nonzero()))
-    pieces = sorted(members_of(components), key=len, reverse=True)[:count]
+    pieces = sorted(members_of(_components(graph)), key=len, reverse=True)[:count]
     modes = []
     for piece in pieces:
         tick()
@@ -60,13 +59,28 @@ def lowest_modes(graph: Graph, count: int, tick: Tick) -> tuple[Floats, Floats]:
     return np.array([mode[0] for mode in modes]), vectors
 
 
+def connectivity(graph: Graph, tick: Tick) -> float:
+    """The Laplacian's second eigenvalue, which is 0 where the graph is split."""
+    if graph.shape[0] > _MOST_FOR_DENSE or _components(graph).any():
+        return float(lowest_modes(graph, 2, tick)[0][1])
+    return float(max(1 - np.linalg.eigvalsh(_normalised(graph).toarray())[-2], np.finfo(float).eps))
+
+
+def _components(graph: Graph) -> Indices:
+    return component_labels(graph.shape[0], *(ends.astype(np.intp) for ends in graph.nonzero()))
+
+
+def _normalised(graph: Graph) -> Graph:
+    roots, scaled = np.sqrt(graph.sum(axis=1)), graph.copy()
+    scaled.data /= roots.repeat(np.diff(graph.indptr)) * roots[graph.indices]
+    return scaled
+
+
 def _connected_modes(graph: Graph, count: int) -> tuple[Floats, Floats]:
     n = graph.shape[0]
-    roots = np.sqrt(graph.sum(axis=1) + (n == 1))
     if count == 1:
-        return np.zeros(1), unit(roots)[:, None]
-    scaled = graph.copy()
-    scaled.data /= roots.repeat(np.diff(graph.indptr)) * roots[graph.indices]
+        return np.zeros(1), unit(np.sqrt(graph.sum(axis=1) + (n == 1)))[:, None]
+    scaled = _normalised(graph)
     if n <= max(_MOST_FOR_DENSE, 4 * count):
         values, vectors = np.linalg.eigh(scaled.toarray())
     else:

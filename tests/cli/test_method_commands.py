@@ -9,6 +9,7 @@ from conescope import default_lambda, solve
 from conescope.app.cli import main
 from conescope.app.scene.document import Scene
 from conescope.app.scene.scene_file import save_scene
+from conescope.app.scene.style import Grouping
 from conescope.geometry.synthetic import rigid_bodies, subspaces
 from conescope.solver.form import Form
 from scipy.io import savemat
@@ -53,6 +54,18 @@ def test_without_true_labels_there_is_no_error(run):
     assert report["labels"] == TRUTH.tolist()
     assert "error_percent" not in report
     assert report["form"]["noise"] == default_lambda(POINTS, "noise")
+
+
+def test_a_number_of_clusters_that_the_spectrum_does_not_show_is_called_a_guess(run):
+    np.save("cloud.npy", np.random.default_rng(0).normal(size=(120, 10)))
+    assert "no clear number of clusters. Give it with -k" in run("cluster cloud.npy")
+    assert run("cluster cloud.npy --json")["count_is_guess"]
+    assert "guess" not in run("cluster cloud.npy -k 2") + run("cluster points.npy")
+
+
+def test_a_scene_gives_its_number_of_clusters_unless_k_does(run, tmp_path):
+    save(tmp_path, grouping=Grouping(count=5))
+    assert [run(f"cluster scene.json --json {k}")["n_clusters"] for k in ("", "-k 2")] == [5, 2]
 
 
 def test_unlabelled_points_are_left_out(run, tmp_path):
