@@ -45,6 +45,8 @@ def test_degenerate_points_are_explained(open_window, points, words):
 @pytest.mark.parametrize("preset", ["plane", "welcome"])
 def test_every_switch_changes_the_picture_and_changes_it_back(open_window, preset):
     ui = open_window(preset)
+    for panel in ui.window.open_panels():
+        panel.legend.setFixedHeight(20)  # a longer legend must not pass for a changed picture
     ui.press("Esc", "]")
     for box in ui.window.layers.findChildren(QAbstractButton):
         if box.isVisible():

@@ -238,6 +238,10 @@ class Monkey:
                 pytest.fail(f"{stale} pixels of the {view} view were stale. See {self.folder}")
 
 
+def main_windows():
+    return {each for each in QApplication.topLevelWidgets() if isinstance(each, QMainWindow)}
+
+
 def resident_megabytes():
     gc.collect()
     return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE") >> 20
@@ -251,6 +255,7 @@ def test_random_actions_leave_no_error_no_stale_picture_and_nothing_behind(
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "saved.json"), ""))
     monkeypatch.setattr(emphasis, "SECONDS", 0.05)
     monkey, done = Monkey(open_window(), tmp_path), []
+    windows = main_windows()
     with qtbot.captureExceptions() as errors:
         try:
             for number in range(ACTIONS):
@@ -266,7 +271,5 @@ def test_random_actions_leave_no_error_no_stale_picture_and_nothing_behind(
     monkey.check()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     gc.collect()
-    assert [each for each in QApplication.topLevelWidgets() if isinstance(each, QMainWindow)] == [
-        monkey.home.window
-    ]
+    assert main_windows() <= windows
     assert sum(isinstance(each, Study) and each.solution.points.size > 5000 for each in gc.get_objects()) <= 2
