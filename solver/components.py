@@ -6,6 +6,7 @@ from ..geometry.arrays import Indices
 
 _DENSE = 40
 _MAX_CHANGED = 20
+_MANY_NODES = 5_000
 
 
 def component_labels(count: int, first: Indices, second: Indices) -> Indices:
@@ -33,7 +34,12 @@ def component_labels(count: int, first: Indices, second: Indices) -> Indices:
         first, second = roots.take(first), roots.take(second)
         (apart,) = (first != second).nonzero()
         first, second = first.take(apart), second.take(apart)
+        if count > _MANY_NODES:
+            break
     labels: Indices = (roots == nodes).cumsum().take(roots) - 1
+    if first.size:
+        # A long chain takes many rounds, so the later ones are on the roots alone.
+        return component_labels(int(labels.max()) + 1, labels.take(first), labels.take(second)).take(labels)
     return labels
 
 
@@ -55,15 +61,16 @@ def still_joined(labels: Indices, moved: int, changed: Indices, old: Indices, ne
     reached = set[int]()
     for needed in [around, *(star for star in lost if moved not in star)]:
         if not needed <= reached:
-            reached = _flood(min(needed), stars)
+            reached = _flood(needed, stars)
             if not needed <= reached:
                 return False
     return True
 
 
-def _flood(start: int, stars: list[set[int]]) -> set[int]:
-    reached, size = {start}, 0
-    while size < len(reached):
+def _flood(needed: set[int], stars: list[set[int]]) -> set[int]:
+    """What the stars join to one of the `needed` nodes, or enough of it to hold them all."""
+    reached, size = {min(needed)}, 0
+    while size < len(reached) and not needed <= reached:
         size = len(reached)
         for star in stars:
             if not reached.isdisjoint(star):

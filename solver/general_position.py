@@ -29,17 +29,22 @@ class ClearOptima:
     l1_norms: Floats
 
 
-def clear_optima(coordinates: Floats, local: Indices, count: int, reach: float) -> ClearOptima | None:
-    """Represent the first `count` of the `local` points by the other local ones, and check against all.
+def clear_optima(coordinates: Floats, targets: Indices, local: Indices, reach: float) -> ClearOptima | None:
+    """Represent each of the `targets` by the other `local` points, which are sorted, and check against all.
 
     The (d, n) `coordinates` must span their space evenly, and no point may be longer than `reach`.
     """
     rank, n = coordinates.shape
-    vectors, targets = coordinates.take(local, axis=1).T, local[:count]
-    vectors = np.concatenate([vectors, -vectors], out=np.empty((2 * len(local), rank)))
+    signed = coordinates if len(local) == n else coordinates.take(local, axis=1)
+    signed = np.concatenate([signed, -signed], axis=1, out=np.empty((rank, 2 * len(local))))
+    # Where each target is its own candidate, counted through the table of all targets and columns.
+    own = local.searchsorted(targets)
+    own = (own + np.arange(0, len(own) * signed.shape[1], signed.shape[1]))[
+        local.take(own, mode="clip") == targets
+    ]
     with np.errstate(all="ignore"):
         try:
-            columns, inverses, weights, heights = _likely_bases(vectors, count)
+            columns, inverses, weights, heights = _likely_bases(signed, coordinates.T[targets], own)
         except np.linalg.LinAlgError:
             return None
         members, l1_norms = local.take(columns, mode="wrap"), np.add.reduce(weights, 1)
@@ -63,14 +68,15 @@ def clear_optima(coordinates: Floats, local: Indices, count: int, reach: float) 
 class _Slacks:
     """1 − w · x for every target and column; infinite for the columns that may not enter."""
 
-    def __init__(self, vectors: Floats, count: int) -> None:
-        width = len(vectors)
-        self._columns = vectors.T.copy()
+    def __init__(self, columns: Floats, count: int, own: Indices) -> None:
+        width = columns.shape[1]
+        self._columns = columns
         self._starts = np.arange(0, count * width, width)
-        memory = np.empty((3, count, width), vectors.dtype)
+        memory = np.empty((3, count, width), columns.dtype)
         self.table, self._scratch = memory[0], memory[1:]
         self.table.fill(1)
-        self.table.flat[:: width + 1] = self.table.flat[width // 2 :: width + 1] = np.inf
+        self.table.put(own, np.inf)
+        self.table.put(own + width // 2, np.inf)
 
     def advance(self, directions: Floats) -> Indices:
         """Move each w along its direction until it meets a column, and return those columns."""
@@ -84,27 +90,26 @@ class _Slacks:
         return hit
 
 
-def _likely_bases(vectors: Floats, count: int) -> tuple[Indices, Floats, Floats, Floats]:
-    """For the first `count` rows: columns, inverses, weights, and the least height of a weight's part."""
-    rank = vectors.shape[1]
-    rough: NDArray[Any] = vectors.astype(
-        np.dtype(np.float32 if rank >= _ROUGH_RANK else np.float64), copy=False
-    )
-    slacks = _Slacks(rough, count)
+def _likely_bases(signed: Floats, goals: Floats, own: Indices) -> tuple[Indices, Floats, Floats, Floats]:
+    """For each row of `goals`: columns, inverses, weights, and the least height of a weight's part."""
+    count, rank = goals.shape
+    precision = np.dtype(np.float32 if rank >= _ROUGH_RANK else np.float64)
+    rough: NDArray[Any] = signed.astype(precision, copy=False)
+    slacks = _Slacks(rough, count, own)
     columns = np.empty((count, rank), dtype=np.intp)
     axes = np.empty((count, rank, rank), rough.dtype)
-    leftover = rough[:count]
+    leftover: NDArray[Any] = goals.astype(precision, copy=False)
     for slot in range(rank - 1):
         columns[:, slot] = hit = slacks.advance(leftover)
-        free = rough.take(hit, axis=0)
+        free = rough.take(hit, axis=1).T
         if slot:
             free -= ((axes[:, :slot] @ free[:, :, None]).mT @ axes[:, :slot])[:, 0]
         axes[:, slot] = free = free / np.sqrt(np.vecdot(free, free))[:, None]
         leftover = leftover - free * np.vecdot(leftover, free)[:, None]
     columns[:, -1] = slacks.advance(leftover)
 
-    inverses = live = np.asarray(np.linalg.inv(vectors.take(columns, axis=0).mT), np.float64)
-    rows, goals = np.arange(count), vectors[:count, :, None]
+    inverses = live = np.asarray(np.linalg.inv(signed.take(columns, axis=1).swapaxes(0, 1)), np.float64)
+    rows, goals = np.arange(count), goals[:, :, None]
     weights, least = np.empty((count, rank)), np.empty(count)
     for pivots_left in range(4 * rank, -1, -1):
         weights[rows] = parts = (live @ goals)[:, :, 0]
@@ -119,7 +124,7 @@ def _likely_bases(vectors: Floats, count: int) -> tuple[Indices, Floats, Floats,
         normals = live[each, slots]
         slacks.table[each, columns[rows, slots]] = 0
         columns[rows, slots] = hit = slacks.advance(np.negative(normals, dtype=rough.dtype))
-        steps = live @ vectors.take(hit, axis=0)[:, :, None]
+        steps = live @ signed.take(hit, axis=1).T[:, :, None]
         normals /= steps[each, slots]
         live -= steps * normals[:, None]
         live[each, slots] = normals

@@ -1,6 +1,7 @@
 """The two jobs that must keep up with a hand: solving a small scene, and one step of a drag."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,9 +15,11 @@ from .representations import Representations
 
 _MAX_DIMENSION = 12
 _MAX_SCENE = 400
-_MAX_TARGETS = 200
+_MAX_TARGETS = 600
 _MAX_PAIRS = 1_500_000
 _SECOND_TRY_PAIRS = 12_000
+_FEW_PAIRS = 2_500
+_FEW_PLANES = 24
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,7 @@ def head_start(points: Floats, frame: Frame) -> tuple[Representations, Mask]:
     """The representations that come cheaply, if the points are few, and which points are left to solve."""
     n, dimension = points.shape
     reach = _reach(frame) if len(frame.members) == n <= _MAX_SCENE else 0.0
-    optima = clear_optima(points.T, np.arange(n), n, reach) if reach else None
+    optima = clear_optima(points.T, np.arange(n), np.arange(n), reach) if reach else None
     if optima is None:
         return Representations.blank(n, dimension), np.ones(n, dtype=np.bool_)
     edges = np.arange(n).repeat(dimension), optima.neighbours.ravel(), optima.coefficients.ravel()
@@ -67,16 +70,8 @@ def quick_move(
     if len(targets) > _MAX_TARGETS or len(targets) * n > _MAX_PAIRS:
         return None
     coordinates = points.T.copy()
-    # The new facets are nearly always made of points that lie close to the old planes, or far out
-    # in the new direction.
-    closeness = np.maximum.reduce(np.abs(rows.duals.take(targets, axis=0) @ coordinates))
-    ahead = np.abs(points[moved] @ coordinates)
-    np.maximum(closeness, ahead / ahead[ahead.argmax()], out=closeness)
-    closeness[targets] = -1
-    for most in (8 * 2**dimension, _SECOND_TRY_PAIRS // len(targets)):
-        width = min(n - len(targets), most)
-        local = np.concatenate([targets, (-closeness).argpartition(width)[:width]])
-        optima = clear_optima(coordinates, local, len(targets), leeway.reach)
+    for local in _candidates(coordinates, moved, targets, rows):
+        optima = clear_optima(coordinates, targets, local, leeway.reach)
         if optima is not None and optima.proved.all():
             break
     else:
@@ -91,3 +86,25 @@ def quick_move(
         labels = component_labels(n, rows.sources, neighbours.ravel())
     edges = rows.sources, neighbours.ravel(), coefficients.ravel()
     return Representations(duals, l1_norms, rows.ties, rows.face_ranks, *edges), labels
+
+
+def _candidates(
+    coordinates: Floats, moved: int, targets: Indices, rows: Representations
+) -> Iterator[Indices]:
+    """Ever wider choices of points to make the targets' new facets of."""
+    dimension, n = coordinates.shape
+    if len(targets) * n <= _FEW_PAIRS:
+        yield np.arange(n)
+        return
+    planes = rows.duals.take(targets, axis=0)
+    if len(planes) > _FEW_PLANES:
+        # Inner points share a few facets.
+        planes = planes[np.unique(np.abs(planes).sum(axis=1, dtype=np.float32), return_index=True)[1]]
+    # They nearly always lie close to the old planes, or far out in the new direction.
+    closeness = np.maximum.reduce(np.abs(planes @ coordinates))
+    ahead = np.abs(coordinates[:, moved] @ coordinates)
+    np.maximum(closeness, ahead / ahead[ahead.argmax()], out=closeness)
+    outer, fewest = np.count_nonzero(rows.l1_norms.take(targets) > 1), 8 * 2**dimension
+    for most in (fewest, max(_SECOND_TRY_PAIRS // len(targets), 3 * fewest)):
+        width = min(n, outer + most)
+        yield (closeness >= np.partition(closeness, -width)[-width]).nonzero()[0]

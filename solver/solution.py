@@ -1,6 +1,6 @@
 """The SSC graph of a set of points, and edits to it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, partial
 from numbers import Real
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -243,7 +243,9 @@ class Solution:
                 if progress is not None:
                     progress(1.0)
                 leeway = Leeway(self._leeway.moves - 1, self._leeway.reach)
-                return replace(self, points=points, _rows=quick[0], labels=quick[1], _leeway=leeway)
+                rows, labels = quick
+                kept = self._requested_tolerance, self._settings
+                return Solution(points, self.form, labels, self.span, self.tolerance, rows, *kept, leeway)
         changes = np.concatenate([self.points[indices], positions])
         return self._edited(points, self._rows, dependent(self._rows, indices), changes, progress)
 

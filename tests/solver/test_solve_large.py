@@ -5,7 +5,10 @@ import oracle
 import pytest
 from conescope import counterexample, solve, verify
 from conescope.geometry.synthetic import subspaces
+from conescope.solver.components import component_labels
 from point_sets import graph_of, on_sphere
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 
 
 def gaussian(n, d):
@@ -103,3 +106,20 @@ def test_unit_vectors_in_planes_that_meet(ranks, dimension):
     assert_optimal(solution)
     # A linear map leaves the graph as it is, and takes the points off the sphere and its short cuts.
     assert graph_of(solution) == graph_of(solve(points * np.linspace(1, 1.3, dimension)))
+
+
+def test_long_chains_in_any_order_have_the_components_that_scipy_finds():
+    random, n = np.random.default_rng(0), 40_000
+    order, kept = random.permutation(n), random.random(n - 1) > 1e-3
+    first, second = order[:-1][kept], order[1:][kept]
+    expected = connected_components(coo_array((np.ones(len(first)), (first, second)), (n, n)), False)[1]
+    np.testing.assert_array_equal(component_labels(n, first, second), expected)
+
+
+@pytest.mark.parametrize("shape", [np.asarray, on_sphere])
+@pytest.mark.parametrize("dimension", [2, 3, 5])
+def test_jumps_of_the_most_used_points_end_where_a_fresh_solve_does(shape, dimension):
+    solution = solve(shape(gaussian(1000, dimension)))
+    for position in shape(np.random.default_rng(9).normal(size=(8, dimension))):
+        solution = solution.moved(np.bincount(solution.edges[1] % 1000).argmax(), position)
+        assert graph_of(solution) == graph_of(solve(solution.points))
