@@ -31,7 +31,7 @@ SUBSPACES = {
     "three planes in 3D": lambda n: synthetic.lines_and_planes(0, 3, per_plane=n // 3)[0],
     "two lines and two planes in 3D": lambda n: synthetic.lines_and_planes(2, 2, n // 4, n // 4)[0],
     "ranks 2, 3 and 4 in 20D": lambda n: synthetic.subspaces((2, 3, 4), 20, n // 3)[0],
-    "the same with 6 decimals": lambda n: synthetic.subspaces((2, 3, 4), 20, n // 3)[0].round(6),
+    "the same, with 6 decimals": lambda n: synthetic.subspaces((2, 3, 4), 20, n // 3)[0].round(6),
 }
 SIZES = (10, 1_000, 10_000, 100_000)
 MOST_GROWTH = 15
@@ -149,7 +149,8 @@ def subspaces():
     def rows():
         for name, generate in SUBSPACES.items():
             runs = [best_run(lambda x, p: solve(x, progress=p), generate(n)) for n in SIZES[1:]]
-            yield name, *runs, _growth(runs[-1].seconds / runs[-2].seconds)
+            ratio = runs[-1].seconds / runs[-2].seconds
+            yield name, *runs, _growth(ratio) if name.endswith("3D") else f"{ratio:.1f}"
 
     header = ["input", *(f"n = {n:,}" for n in SIZES[1:]), f"last growth (at most {MOST_GROWTH}× in 3D)"]
     print_table("Solving points in subspaces (ms)", header, rows())

@@ -121,6 +121,8 @@ def fit_frame(
         _, spread, turn = np.linalg.svd((axes @ scaled / sizes).T, full_matrices=False)
         tick()
         stretch = spread[:1] / spread
+        if stretch.max(initial=1.0) ** 2 < _EVEN:
+            stretch.fill(1)  # Even enough, and points of one length stay so, which is quicker.
         transform = axes.T @ turn.T * stretch
         coordinates = transform.T @ scaled
         frame_sizes = column_lengths(coordinates)

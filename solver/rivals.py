@@ -14,7 +14,7 @@ from .validation import check_edges
 
 _MANY_PLANES = 100
 _MANY_PAIRS = 2**18
-_WIDE_CAP = 2_000  # about how many evenly spread points it would hold
+_WIDE_CAP = 200  # about how many evenly spread points it would hold
 
 
 def find_rivals(
