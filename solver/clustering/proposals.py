@@ -39,7 +39,8 @@ def _interaction_modes(rows: Floats, count: int) -> Floats:
     It is dense, so it links what a sparse graph leaves apart. A sample of the points stands in for many.
     """
     random = np.random.default_rng(0)
-    landmarks = rows[random.permutation(len(rows))[: max(_LANDMARKS, 4 * count)]]
+    chosen, others = np.split(random.permutation(len(rows)), [max(_LANDMARKS, 4 * count)])
+    landmarks = rows[chosen]
 
     def interactions(some: Floats) -> Floats:
         products = some @ landmarks.T
@@ -57,7 +58,8 @@ def _interaction_modes(rows: Floats, count: int) -> Floats:
     values, vectors = np.linalg.eigh(basis.T @ matrix @ basis)
     weights = basis @ vectors[:, -count:] / np.maximum(values[-count:], 1e-9)
     modes = np.empty((len(rows), count))
-    for block in blocks(len(rows), len(landmarks)):
-        near = interactions(rows[block])
-        modes[block] = near @ weights / np.sqrt(np.maximum(near.sum(axis=1), 1e-300))[:, None]
+    modes[chosen] = matrix @ weights * scales
+    for block in blocks(len(others), len(landmarks)):
+        near = interactions(rows[others[block]])
+        modes[others[block]] = near @ weights / np.sqrt(np.maximum(near.sum(axis=1), 1e-300))[:, None]
     return modes
