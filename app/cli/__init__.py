@@ -7,6 +7,8 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
+from .start_up import hasten
+
 SOURCE_HELP = "a scene file, a points file or a preset's name"
 
 # Only the chosen command is imported, which keeps each one quick to start.
@@ -42,6 +44,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             + "\n".join(f"  conescope {each:<9} {job}" for each, job in _COMMANDS.items()),
             formatter_class=argparse.RawDescriptionHelpFormatter,
         )
+    if argv is None and name in ("cluster", "solve", "verify"):
+        hasten()
     try:
         command = importlib.import_module(f"{__name__}.{name}")
         command.add_arguments(parser)
