@@ -1,8 +1,10 @@
 """The selection in numbers and plain words."""
 
 import html
+import re
 
 import numpy as np
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from ...geometry.arrays import lengths
@@ -23,6 +25,8 @@ from .widgets import TextPanel
 _MOST_TERMS = 12
 _MOST_CORNERS = 40
 _LONGEST_NAME = 24
+_DECIMALS = re.compile(r"\d*\.\d+")
+_DIGITS_MS = 100
 
 
 class Inspector(TextPanel):
@@ -30,10 +34,18 @@ class Inspector(TextPanel):
         super().__init__(parent)
         self.session = session
         self.linkActivated.connect(self._follow)
+        self._catch_up = QTimer(self, singleShot=True, interval=_DIGITS_MS)
+        self._catch_up.timeout.connect(lambda: self.setText(self._latest))
+        self._latest = ""
         session.frame_changed.connect(self._refresh)
 
     def _refresh(self) -> None:
-        self.setText(_description(self.session.frame, self.session.theme))
+        """Laying text out is a quarter of a drag step, so what only changes decimals waits a moment."""
+        self._latest = _description(self.session.frame, self.session.theme)
+        if not self.session.previewing or _DECIMALS.sub("", self._latest) != _DECIMALS.sub("", self.text()):
+            self.setText(self._latest)
+        elif not self._catch_up.isActive():
+            self._catch_up.start()
 
     def _follow(self, index: str) -> None:
         if self.session.frame.scene.points.shape == self.session.scene.points.shape:

@@ -185,6 +185,15 @@ def test_a_lesson_is_one_click_from_the_opening_window(open_window):
     lesson.close()
 
 
+def test_the_inspector_catches_up_while_a_point_is_still_held(open_window):
+    ui = open_window("plane")
+    ui.hold(ui.node(0), ui.node(0) + QPoint(12, 0))
+    norm = f"{ui.solution.l1_norms[0]:.4g}, the least possible"
+    wait_until(lambda: norm in plain_text(ui.window.inspector), 2)
+    assert ui.session.previewing
+    ui.release(ui.node(0))
+
+
 def test_a_title_stays_text(open_window):
     ui = open_window(replace(Scene.of(np.eye(2)), title="<b>[*]", description="<img src=x> & <b>"))
     assert plain_text(ui.window.banner) == "<img src=x> & <b>"
