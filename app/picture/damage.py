@@ -75,8 +75,11 @@ def _differences(first: Item | None, second: Item | None) -> list[Item]:
     if len(old) == len(new) and len(changed := np.flatnonzero(old != new)) < _SMALL:
         return [first.take(changed), second.take(changed)] if len(changed) else []
     gone, come = _unmatched(old, new), _unmatched(new, old)
-    old, new = old[gone], new[come]
-    return [first.take(gone[missing_from(old, new)]), second.take(come[missing_from(new, old)])]
+    gone, come = gone[missing_from(old[gone], new[come])], come[missing_from(new[come], old[gone])]
+    # What is drawn twice is darker, so the rest must also match in how often each thing comes.
+    if np.delete(old, gone).sum() != np.delete(new, come).sum():
+        return [first, second]
+    return [first.take(gone), second.take(come)]
 
 
 def _unmatched(prints: _Prints, others: _Prints) -> Indices:
@@ -90,13 +93,17 @@ def _unmatched(prints: _Prints, others: _Prints) -> Indices:
 def _bounds(item: Item, picture: Picture, lens: Lens) -> Floats:
     page = lens.project(item.vertices)
     low, high = item.reduced(np.minimum, page), item.reduced(np.maximum, page)
-    reach = np.full(len(item), overhang(item))
+    reach = overhang(item)
     if lens.surface is Surface.GLOBE:
-        # A patch of the sphere rises above its corners by less than a third of its diameter squared.
-        reach += dots(high - low, high - low) / lens.scale / 3
+        # A patch is its corners' hull, pushed out from the centre. If the corners lie within r of
+        # some point, no part of that hull is nearer the centre than √(1 − r²).
+        centre = lens.project(np.zeros(3))
+        push = np.maximum(1 - dots(high - low, high - low) / (2 * lens.scale) ** 2, 1e-12)[:, None] ** -0.5
+        low = np.minimum(low, centre + np.maximum((low - centre) * push, -lens.scale))
+        high = np.maximum(high, centre + np.minimum((high - centre) * push, lens.scale))
     elif not lens.visible(item.vertices).all():
         return np.array([lens.page])
-    boxes = np.hstack([low[:, :2] - reach[:, None], high[:, :2] + reach[:, None]])
+    boxes = np.hstack([low[:, :2] - reach, high[:, :2] + reach])
     return boxes[high[:, 2] >= -1e-6] if lens.surface is Surface.GLOBE and not picture.far_side else boxes
 
 

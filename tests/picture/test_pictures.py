@@ -7,6 +7,7 @@ import oracle
 import pytest
 from conescope.app.picture.circle_view import arc_lanes
 from conescope.app.picture.compose import compose
+from conescope.app.picture.damage import damaged_boxes
 from conescope.app.picture.lens import Lens
 from conescope.app.picture.primitives import Faces, Picture, Segments, Surface, in_space
 from conescope.app.picture.theme import LIGHT
@@ -16,6 +17,8 @@ from conescope.app.scene.sources import load_preset, preset_names
 from conescope.app.scene.study import studied
 from conescope.app.scene.style import Colouring, Grouping, Layer
 from conescope.app.scene.viewpoint import Camera, View
+from conescope.geometry.arrays import unit
+from conescope.geometry.polygons import Polygons
 from conescope.solver.form import Form
 
 
@@ -107,6 +110,36 @@ def test_a_large_cloud_draws_the_true_edges_of_some_points_and_says_which():
     ]
     assert sorted(map(tuple, ends.reshape(-1, 6))) == sorted(expected)
     assert any("One point in 4" in note for note in picture.notes)
+
+
+@pytest.mark.parametrize(
+    ("kept", "reach"), [([1, 0, 2], []), ([0, 1], [2]), ([0, 1, 2, 2], [2]), ([1, 2], [0])]
+)
+def test_the_damage_holds_every_line_that_came_went_or_is_now_drawn_twice(kept, reach):
+    ends = in_space(np.array([[[x, 0], [x + 0.1, 0.1]] for x in (-0.8, 0.0, 0.7)]))
+    filler = in_space(np.random.default_rng(0).uniform(-1, 1, (500, 2, 2)))
+    before, after = (
+        Picture(Surface.FLAT, LIGHT, (Segments(np.concatenate(parts), 1.0, colours=LIGHT.ink),))
+        for parts in ([ends, filler], [filler, ends[kept]])
+    )
+    lens = Lens.onto(before, Camera(), 200, 200)
+    boxes = damaged_boxes(before, after, lens, np.empty((0, 4)))
+    assert bool(boxes) == bool(reach)
+    for x, y, _ in lens.project(ends[reach].reshape(-1, 3)):
+        assert any(left <= x <= right and top <= y <= bottom for left, top, right, bottom in boxes)
+
+
+@pytest.mark.parametrize("spread", [0.1, 0.5, 3.0])
+def test_the_damage_on_a_globe_holds_the_whole_curved_triangle(spread):
+    rng, empty = np.random.default_rng(0), Picture(Surface.GLOBE, LIGHT, far_side=True)
+    lens = Lens.onto(empty, Camera(), 200, 200)
+    for _ in range(100):
+        corners = unit(rng.normal(size=3) + spread * rng.normal(size=(3, 3)))
+        drawn = replace(empty, items=(Faces(Polygons.stacked(corners[None]), colours=LIGHT.ink),))
+        (box,) = damaged_boxes(empty, drawn, lens, np.empty((0, 4)))
+        inside = lens.project(unit(rng.dirichlet([0.3] * 3, 300) @ corners))[:, :2]
+        assert (inside >= box[:2]).all()
+        assert (inside <= box[2:]).all()
 
 
 def test_the_motion_view_shows_the_chosen_frame_with_y_down():
