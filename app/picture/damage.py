@@ -75,7 +75,6 @@ def _differences(first: Item | None, second: Item | None) -> list[Item]:
     if len(old) == len(new) and len(changed := np.flatnonzero(old != new)) < _SMALL:
         return [first.take(changed), second.take(changed)] if len(changed) else []
     gone, come = _unmatched(old, new), _unmatched(new, old)
-    gone, come = gone[missing_from(old[gone], new[come])], come[missing_from(new[come], old[gone])]
     # What is drawn twice is darker, so the rest must also match in how often each thing comes.
     if np.delete(old, gone).sum() != np.delete(new, come).sum():
         return [first, second]
@@ -83,11 +82,12 @@ def _differences(first: Item | None, second: Item | None) -> list[Item]:
 
 
 def _unmatched(prints: _Prints, others: _Prints) -> Indices:
-    """All that `others` lacks, and the few more that a hash table loses; far quicker than sorting both."""
+    """Those that `others` lacks. A hash table settles most, far quicker than a search for each."""
     bits = len(others).bit_length() + 1
     shift, table = np.uint64(64 - bits), np.zeros(1 << bits, np.uint64)
     table[(others >> shift).view(np.int64)] = others
-    return np.flatnonzero((table.take((prints >> shift).view(np.int64)) != prints) | (prints == 0))
+    unsettled = np.flatnonzero((table.take((prints >> shift).view(np.int64)) != prints) | (prints == 0))
+    return unsettled[missing_from(prints[unsettled], others)]
 
 
 def _bounds(item: Item, picture: Picture, lens: Lens) -> Floats:
