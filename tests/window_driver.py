@@ -131,5 +131,9 @@ class Driver:
         return self.pixels_now(view)
 
     def pixels_now(self, view=None):
-        self.settle()
-        return pixels_of(self.canvas(view).grabFramebuffer())
+        canvas = self.canvas(view)
+        while True:
+            self.settle()
+            image = canvas.grabFramebuffer()
+            if not canvas.labels_pending:  # this paint may be the first to ask for them
+                return pixels_of(image)

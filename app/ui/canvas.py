@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from PySide6.QtCore import QPointF, QTimer
-from PySide6.QtGui import QHideEvent
 from PySide6.QtOpenGLWidgets import QOpenGLWidget
 from PySide6.QtWidgets import QWidget
 
@@ -73,8 +72,9 @@ class Canvas(QOpenGLWidget):
     def initializeGL(self) -> None:
         self._renderer = self._painted = None
 
-    def hideEvent(self, event: QHideEvent) -> None:
-        if self._renderer and not self.window().isVisible():
+    def release(self) -> None:
+        """Give back what OpenGL holds. The next paint takes it again."""
+        if self._renderer:
             self.makeCurrent()
             self._renderer.release()
             self.doneCurrent()

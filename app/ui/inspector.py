@@ -34,9 +34,9 @@ class Inspector(TextPanel):
         super().__init__(parent)
         self.session = session
         self.linkActivated.connect(self._follow)
+        self._latest = ""
         self._catch_up = QTimer(self, singleShot=True, interval=_DIGITS_MS)
         self._catch_up.timeout.connect(lambda: self.setText(self._latest))
-        self._latest = ""
         session.frame_changed.connect(self._refresh)
 
     def _refresh(self) -> None:

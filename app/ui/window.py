@@ -4,7 +4,7 @@ import html
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, QObject, QSize, Qt
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QKeyEvent
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QHideEvent, QIcon, QKeyEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractItemView,
@@ -239,6 +239,10 @@ class Window(QMainWindow):
 
     def dropEvent(self, event: QDropEvent) -> None:
         self.data.take(event.mimeData())
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        for panel in self.panels.values():
+            panel.canvas.release()
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if not self.documents.may_discard():

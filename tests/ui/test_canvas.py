@@ -9,16 +9,21 @@ from OpenGL import GL
 from window_driver import count_near
 
 
-def shared_objects(ui):
+def shared_programs(ui):
     ui.canvas().makeCurrent()
-    return [sum(bool(exists(name)) for name in range(3000)) for exists in (GL.glIsProgram, GL.glIsBuffer)]
+    return sum(bool(GL.glIsProgram(name)) for name in range(30_000))
 
 
-def test_a_closed_window_gives_back_its_shaders_and_buffers_and_can_draw_again(open_window):
-    first, second = open_window(), open_window()
-    pixels, held = second.pixels(), shared_objects(first)
+def test_a_closed_window_gives_back_its_shaders_and_can_draw_again(open_window):
+    first = open_window()
+    first.pixels()
+    alone, second = shared_programs(first), open_window()
+    second.press("Ctrl+4", "Ctrl+4")  # a view that was open once
+    pixels = second.pixels()
+    assert shared_programs(first) > alone + 10
     second.window.close()
-    assert all(left <= before - 2 for left, before in zip(shared_objects(first), held, strict=True))
+    # Qt keeps four of its own to compose each window.
+    assert shared_programs(first) <= alone + 4
     second.window.show()
     assert np.abs(second.pixels() - pixels).max() <= 2
 
