@@ -104,6 +104,8 @@ def test_a_terminal_gets_a_bar_and_ctrl_c_stops_everything_quietly():
     screen, terminal = os.openpty()
     termios.tcsetwinsize(terminal, (24, 80))
     code = "import sys; from conescope.app.cli import main; sys.exit(main())"
+    # A test run that was started in the background inherits an ignored SIGINT.
+    code = f"import signal; signal.signal(signal.SIGINT, signal.default_int_handler); {code}"
     words = "sweep --m 9 --d 12 --workers 2"
     command = [sys.executable, "-c", code, *words.split()]
     process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=terminal, start_new_session=True)
