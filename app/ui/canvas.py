@@ -15,7 +15,7 @@ from ..picture.damage import damaged_boxes
 from ..picture.labels import PlacedLabel, placed_labels
 from ..picture.lens import Box, Lens
 from ..picture.lettering import Lettering, typeset
-from ..picture.page import on_page
+from ..picture.page import SCREEN_TOLERANCE, on_page
 from ..picture.primitives import Picture
 from ..scene.viewpoint import Camera
 from .renderer import Renderer, Rows
@@ -95,11 +95,12 @@ class Canvas(QOpenGLWidget):
         self.labels = placed_labels(picture, lens, self._lettering)
         sprites = self._renderer.atlas.sprites(self.labels, scale)
         boxes, self._painted = self._damage(picture, lens, sprites, scale), None
+        tolerance = SCREEN_TOLERANCE * PIXELS_PER_POINT / scale  # as fine in pixels, at any scale
         for box in boxes:
             left, top = (math.floor(edge * scale) for edge in box[:2])
             right, bottom = (math.ceil(edge * scale) for edge in box[2:])
             self._renderer.paint(
-                on_page(picture, lens, (left / scale, top / scale, right / scale, bottom / scale)),
+                on_page(picture, lens, (left / scale, top / scale, right / scale, bottom / scale), tolerance),
                 sprites,
                 box=(left, top, right, bottom),
                 size=size,
