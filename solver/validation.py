@@ -13,6 +13,8 @@ MAX_EDGES = 20_000_000
 MAX_LENGTH_RATIO = 1e100
 _RAGGED = "The points are ragged: every row needs the same number of coordinates."
 
+UNLABELLED = -1  # the true label of a point that has none
+
 
 class LimitExceeded(ValueError):  # noqa: N818
     """The input is valid, but past one of the stated limits."""

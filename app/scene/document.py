@@ -10,6 +10,7 @@ from ...geometry.arrays import Floats, Indices, lengths
 from ...geometry.counterexample import check_size
 from ...geometry.projections import principal_axes
 from ...solver.form import Form
+from ...solver.validation import UNLABELLED as UNLABELLED
 from .stage import Stage
 from .style import (
     DEFAULT_LAYERS,
@@ -27,7 +28,6 @@ from .viewpoint import Camera, Turn, Vector, View, turn_onto, views_for
 LARGEST_COORDINATE = 1e200
 MOST_PANELS = 26
 LONGEST_NAME = LONGEST_LABEL
-UNLABELLED = -1
 
 Share = Annotated[float, Meta(ge=0, le=1)]
 Moment = Annotated[int, Meta(ge=0)]

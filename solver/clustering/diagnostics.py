@@ -5,9 +5,8 @@ from numpy.typing import ArrayLike
 
 from ...geometry.arrays import Floats, Indices
 from ...geometry.progress import Tick
+from ..validation import UNLABELLED
 from .spectral import Graph, connectivity, members_of
-
-UNLABELLED = -1
 
 
 def as_classes(truth: ArrayLike, count: int) -> Indices:

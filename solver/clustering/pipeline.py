@@ -11,7 +11,7 @@ from ...geometry.progress import Progress, Tick, unwatched
 from ..form import Form
 from ..solution import Solution, solve
 from ..threads import threads_for
-from ..validation import LimitExceeded, as_points
+from ..validation import UNLABELLED, LimitExceeded, as_points
 from . import diagnostics
 from .choice import choose_with_reasons
 from .division import Division
@@ -119,9 +119,9 @@ def _clustered(
     steps = [*steps, f"Solved for each point: {solution.form.objective}.", *division.steps]
     labels, before = renumbered(labels), renumbered(before)
     found = labels, before, solution, tuple(steps), division.spectrum, division.count_is_guess
-    if classes is None or classes.max() == diagnostics.UNLABELLED:
+    if classes is None or classes.max() == UNLABELLED:
         return Clustering(*found)
-    (known,) = (classes != diagnostics.UNLABELLED).nonzero()
+    (known,) = (classes != UNLABELLED).nonzero()
     return Clustering(
         *found,
         diagnostics.error_percent(labels[known], classes[known]),
