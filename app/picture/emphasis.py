@@ -26,11 +26,12 @@ class Emphasis:
     def __init__(self) -> None:
         self._changes: dict[int, _Change] = {}
         self._count = 0
+        self._time = 0.0
 
     def __bool__(self) -> bool:
         return bool(self._changes)
 
-    def note(self, before: Solution | None, after: Solution | None, time: float) -> None:
+    def note(self, before: Solution | None, after: Solution | None) -> None:
         """Record the differences, where the points have kept their indices."""
         if before is after:
             return
@@ -46,13 +47,14 @@ class Emphasis:
         if len(gained) + len(lost) > _MOST_MARKED:
             self._changes.clear()
             return
-        self._changes |= dict.fromkeys(gained.tolist(), _Change(time, True))
-        self._changes |= dict.fromkeys(lost.tolist(), _Change(time, False))
+        self._changes |= dict.fromkeys(gained.tolist(), _Change(self._time, True))
+        self._changes |= dict.fromkeys(lost.tolist(), _Change(self._time, False))
 
-    def expire(self, time: float) -> None:
+    def advance(self, time: float) -> None:
+        self._time = time
         self._changes = {key: change for key, change in self._changes.items() if time - change.time < SECONDS}
 
-    def items(self, picture: Picture, time: float) -> list[Item]:
+    def items(self, picture: Picture) -> list[Item]:
         """Gained edges thick and solid, lost ones dashed; both fading."""
         items: list[Item] = []
         for gained in (False, True) if picture.has_edges else ():
@@ -61,8 +63,9 @@ class Emphasis:
                 continue
             sources, signed = np.divmod(np.array(list(marked)), _SPREAD)
             targets = signed // 2 + self._count * (signed % 2)
+            ages = self._time - np.array(list(marked.values()))
             # In a few steps, so that most frames of a drag find an older mark unchanged.
-            opacity = np.ceil(4 * np.clip(1 - (time - np.array(list(marked.values()))) / SECONDS, 0, 1)) / 4.5
+            opacity = np.ceil(4 * (1 - ages / SECONDS)) / 4.5
             if len(picture.nodes) > self._count:
                 sources, targets = both_signs(sources, targets, self._count)
                 opacity = np.tile(opacity, 2)

@@ -21,6 +21,7 @@ from .worker import Worker, explanation
 
 _PATIENCE = 0.05  # seconds for which the window stands still, so that a quick result needs no second frame
 _SLOW_MS = 250  # after this long, the window shows progress and takes down a graph that is out of date
+_FADE_MS = 60
 
 
 class Session(QObject):
@@ -29,6 +30,7 @@ class Session(QObject):
     scene_changed = Signal()
     camera_changed = Signal()
     frame_changed = Signal()
+    emphasis_faded = Signal()
     activity_changed = Signal()
     told = Signal(str)
 
@@ -51,6 +53,8 @@ class Session(QObject):
         self._requests = self._oldest_wanted = 0
         self._slow_timer = QTimer(self, singleShot=True, interval=_SLOW_MS)
         self._slow_timer.timeout.connect(self._show_waiting)
+        self._fade_timer = QTimer(self, singleShot=True, interval=_FADE_MS)
+        self._fade_timer.timeout.connect(self._fade)
 
     @property
     def scene(self) -> Scene:
@@ -239,6 +243,17 @@ class Session(QObject):
 
     def _show(self, frame: Frame) -> None:
         before, after = (each.study.solution if each.study else None for each in (self.frame, frame))
-        self.emphasis.note(before, after, time.monotonic())
+        self._age_emphasis()
+        self.emphasis.note(before, after)
         self.frame = frame
         self.frame_changed.emit()
+
+    def _fade(self) -> None:
+        if self.emphasis:
+            self._age_emphasis()
+            self.emphasis_faded.emit()
+
+    def _age_emphasis(self) -> None:
+        """Only here does its clock move, so that all the views show the same marks."""
+        self.emphasis.advance(time.monotonic())
+        self._fade_timer.start()

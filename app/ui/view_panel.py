@@ -1,10 +1,9 @@
 """One view of the scene: its title bar, its canvas and the notes laid over it."""
 
 import html
-import time
 from dataclasses import replace
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QToolButton, QVBoxLayout, QWidget
 
@@ -25,8 +24,6 @@ VIEW_NAMES = {
     View.MATRIX: "Matrix",
     View.CLUSTERS: "Clusters",
 }
-
-_FADE_INTERVAL_MS = 60
 
 
 class ViewPanel(QWidget):
@@ -70,10 +67,9 @@ class ViewPanel(QWidget):
         overlay.addStretch(1)
         overlay.addWidget(self.notes)
 
-        self._fade_timer = QTimer(self, singleShot=True, interval=_FADE_INTERVAL_MS)
-        self._fade_timer.timeout.connect(self.refresh)
         session.frame_changed.connect(self.refresh)
         session.camera_changed.connect(self.refresh)
+        session.emphasis_faded.connect(self.refresh)
         self.gestures.hover_changed.connect(self.refresh)
 
     def fit(self) -> None:
@@ -90,14 +86,10 @@ class ViewPanel(QWidget):
             # From here on the camera holds still, however far a point is dragged.
             self.fit()
             return
-        now = time.monotonic()
-        session.emphasis.expire(now)
-        passing = [*session.emphasis.items(picture, now), *self._hover_ring(picture)]
+        passing = [*session.emphasis.items(picture), *self._hover_ring(picture)]
         self.canvas.display(
             replace(picture, items=(*picture.items, *passing)) if passing else picture, camera
         )
-        if session.emphasis:
-            self._fade_timer.start()
         circle = self.view is View.SPHERE and session.frame.scene.dimension == 2
         self._title.setText("Circle" if circle else VIEW_NAMES[self.view])
         # Notes come and go during a drag, so they lie over the canvas and never resize it.

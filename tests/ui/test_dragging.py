@@ -1,8 +1,11 @@
 """Pointer and keyboard in the real window."""
 
+import time
+
 import conescope
 import numpy as np
 import pytest
+from conescope.app.picture import emphasis
 from conescope.app.picture.theme import LIGHT
 from conescope.app.scene.style import Layer
 from conescope.app.scene.viewpoint import View
@@ -44,6 +47,16 @@ def test_changed_edges_are_marked_and_then_fade(open_window):
     assert count_near(ui.pixels_now(), LIGHT.gained, 45) > 200
     assert count_near(ui.pixels(), LIGHT.gained, 45) == 0
     ui.release(ui.node(0))
+
+
+def test_the_marks_leave_every_view_at_once(open_window):
+    ui = open_window("welcome")
+    ui.hold(ui.node(0), ui.node(0) + QPoint(-190, 40), steps=1)
+    ui.release(ui.node(0))
+    time.sleep(emphasis.SECONDS)
+    ui.window.panels[View.SPHERE].refresh()  # alone, as on hovering, before any timer has had its turn
+    still_marked = len(ui.canvas().picture.items) > len(ui.session.frame.pictures[View.SPACE].items)
+    assert still_marked == bool(ui.session.emphasis)
 
 
 def test_dragging_a_negative_moves_its_point_the_other_way(open_window):
