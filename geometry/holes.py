@@ -84,31 +84,39 @@ def find_holes(cover: Cover, previous: Holes | None, progress: Progress) -> Hole
     Raises IrregularBoundaryError unless they are certainly convex polygons.
     """
     _refuse_lone_rays(cover)
-    if previous is not None:
-        old = previous._cover
-        if (len(old.points), old.tolerance) == (len(cover.points), cover.tolerance):
-            # At a degenerate corner a new boundary can meet an untouched one. A fresh start sees both.
-            with suppress(IrregularBoundaryError):
-                return _updated(cover, old, previous._loops, progress)
-    loops = join(cover, uncovered_stretches(cover, None, progress), progress)
-    return _as_holes(cover, loops, len(loops.holes))
-
-
-def _as_holes(cover: Cover, loops: Loops, recomputed: int) -> Holes:
+    loops = None
+    if previous is not None and previous._cover.tolerance == cover.tolerance:
+        # At a degenerate corner a new boundary can meet an untouched one. A fresh start sees both.
+        with suppress(IrregularBoundaryError):
+            loops, recomputed = _updated(cover, previous._cover, previous._loops, progress)
+    if loops is None:
+        loops = join(cover, uncovered_stretches(cover, None, progress), progress)
+        recomputed = len(loops.holes)
     return Holes(loops.corners, loops.offsets, loops.areas, loops.angles, recomputed, cover, loops)
 
 
-def _updated(cover: Cover, old: Cover, loops: Loops, progress: Progress) -> Holes:
+def _updated(cover: Cover, old: Cover, loops: Loops, progress: Progress) -> tuple[Loops, int]:
+    """The loops of the new cover, and how many holes are new. A point comes or goes by way of the origin."""
+    n = len(cover.points)
+    if n > len(old.points):
+        old, places = old.padded(cover)
+        loops = loops.renumbered(places, n)
+    elif n < len(old.points):
+        padded, places = cover.padded(old)
+        loops, recomputed = _updated(padded, old, loops, progress)
+        back = np.zeros(2 * len(old.points), dtype=np.intp)
+        back[places] = np.arange(2 * n)
+        return loops.renumbered(back, n), recomputed
     change = Change.between(old, cover)
     if not change.altered.any():
-        return _as_holes(cover, loops, 0)
+        return loops, 0
     outdated = change.affects(loops.stretches.keys[:, 0])
     broken = np.zeros(len(outdated), dtype=np.bool_)
     broken[loops.names[outdated]] = True
     stale = broken[loops.names]
     remains = loops.stretches.take((stale & ~outdated).nonzero()[0])
     new = join(cover, Stretches.joined([remains, uncovered_stretches(cover, change, progress)]), progress)
-    return _as_holes(cover, loops.replacing(stale, new), len(new.holes))
+    return loops.replacing(stale, new), len(new.holes)
 
 
 def _refuse_lone_rays(cover: Cover) -> None:

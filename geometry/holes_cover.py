@@ -50,6 +50,21 @@ class Cover:
         tails, heads = np.divmod(keys, 2 * n)
         return side_keys(opposite(heads, n), opposite(tails, n), n)
 
+    def padded(self, longer: "Cover") -> tuple["Cover", Indices]:
+        """This cover with zero points, which have no cones, where the longer one seems to have gained some.
+
+        Also where each entry of X± now is.
+        """
+        n, gained = len(self.points), len(longer.points) - len(self.points)
+        first = int(np.append((self.points != longer.points[:n]).ravel(), True).argmax()) // 3
+        places = np.delete(np.arange(n + gained), slice(first, first + gained))
+        places = np.concatenate([places, places + n + gained])
+        points, sizes, outer = (
+            np.insert(each, [first] * gained, 0, axis=0)
+            for each in (self.points, self.outlines.sizes, self.outer)
+        )
+        return Cover(points, Rows.packed(places[self.outlines.values], sizes), outer, self.tolerance), places
+
 
 @dataclass(frozen=True, eq=False)
 class Change:

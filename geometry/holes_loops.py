@@ -1,12 +1,12 @@
 """Uncovered stretches of sides, joined end to start into the boundaries of holes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from .arrays import Floats, Indices, Mask, dots, row_by_row, unit
 from .holes_boundary import Stretches
-from .holes_cover import Cover
+from .holes_cover import Cover, side_keys
 from .outlines import cross, left_normals, offsets_from
 from .progress import Progress
 from .rows import Rows, matches
@@ -36,6 +36,12 @@ class Loops:
     angles: Floats
     offsets: Indices
     areas: Floats
+
+    def renumbered(self, places: Indices, n: int) -> "Loops":
+        """For a cover of n points, in which each entry of X± has the given place. Their order must stay."""
+        tails, heads = np.divmod(self.stretches.keys, len(places))
+        keys = side_keys(places[tails], places[heads], n)
+        return replace(self, stretches=Stretches(keys, self.stretches.spans))
 
     def replacing(self, stale: Mask, new: "Loops") -> "Loops":
         """These loops without those of the stale stretches, and the new ones, in `join`'s order."""

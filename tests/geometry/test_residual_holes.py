@@ -189,6 +189,27 @@ def test_updates_along_drags_equal_fresh_holes(kind):
     assert compared > 20
 
 
+@pytest.mark.parametrize("kind", ["unit", "shell", "gaussian", "lattice"])
+def test_updates_as_points_come_and_go_equal_fresh_holes(kind):
+    rng, pool = np.random.default_rng(7), random_points(kind, 70, seed=7)
+    present, holes, compared = np.arange(len(pool)) < 45, None, 0
+    for _ in range(60):
+        first = rng.integers(len(pool))
+        present[first : first + rng.choice([1, 1, 3])] ^= True
+        present[rng.integers(len(pool))] ^= rng.random() < 0.2
+        s = solve(pool[present])
+        try:
+            fresh = residual_holes(s)
+        except AssumptionFails:
+            with pytest.raises(AssumptionFails):
+                residual_holes(s, holes)
+            continue
+        holes = residual_holes(s, holes)
+        assert_same(holes, fresh)
+        compared += 1
+    assert compared > 20
+
+
 def test_any_previous_holes_will_do():
     s = solve(random_points("unit", 30, seed=4))
     others = [s, s.removed(2), s.added([0.6, 0, 0.8]), solve(s.points[::-1]), solve(-s.points)]
@@ -197,12 +218,16 @@ def test_any_previous_holes_will_do():
         assert_same(residual_holes(s, residual_holes(other)), residual_holes(s))
 
 
-def test_a_move_recomputes_only_the_holes_nearby():
+def test_an_edit_recomputes_only_the_holes_nearby():
     s = solve(np.vstack([random_points("unit", 1000, seed=6), [0.1, 0.2, 0.3]]))
     holes = residual_holes(s)
     assert holes.recomputed == len(holes) > 700
     assert 0 < residual_holes(s.moved(0, unit(s.points[0] + 0.01)), holes).recomputed < 80
     assert residual_holes(s.moved(1000, [0.2, 0.4, 0.6]), holes).recomputed == 0
+    assert 0 < residual_holes(s.added([0.6, 0, 0.8]), holes).recomputed < 80
+    fewer = residual_holes(s.removed(500), holes)
+    assert 0 < fewer.recomputed < 80
+    assert 0 < residual_holes(s, fewer).recomputed < 80
 
 
 def test_holes_are_a_read_only_sequence():
