@@ -10,17 +10,17 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from ..scene.document import Scene
 from ..scene.embedded import FIGURE_SUFFIXES
-from ..scene.history import History
+from ..scene.history import History, same_work
 from ..scene.lessons.lesson import LESSON_SUFFIX
 from ..scene.opening import Opening, try_reading
 from ..scene.points_file import POINT_SUFFIXES, Contents
-from ..scene.scene_file import SCENE_SUFFIX, save_scene
+from ..scene.scene_file import SCENE_SUFFIX, load_scene, save_scene
 from ..scene.sources import holds_points, is_scene_file, load_source
 from ..scene.tables.reading import Dataset, Reading
 from .import_dialog import ImportDialog
-from .recovery import Recovery
+from .recovery import Recovery, abandoned_copies, read_copy
 from .session import Session
-from .widgets import complain, finish_typing, message_box
+from .widgets import ask_to_save, complain, finish_typing
 from .worker import Worker, explanation
 
 if TYPE_CHECKING:
@@ -34,7 +34,9 @@ class Documents(QObject):
     def __init__(self, window: "Window", session: Session) -> None:
         super().__init__(window)
         self.window, self.session = window, session
-        self.recovery = Recovery(self, session)
+        self._recovery = Recovery(self, SCENE_SUFFIX, self._unsaved, save_scene, same_work)
+        self._recovery.failed.connect(session.told)
+        session.scene_changed.connect(self._keep_safe)
         self.reader = Worker(self)
         self._opened: tuple[Opening, History] | None = None
 
@@ -62,13 +64,7 @@ class Documents(QObject):
         finish_typing(self.window)
         if not self.session.modified:
             return True
-        box = message_box(self.window, f"Save the changes to “{self.name}”?", QMessageBox.Icon.Question)
-        box.setStandardButtons(_Button.Save | _Button.Discard | _Button.Cancel)
-        box.button(_Button.Save).setText("&Save")
-        box.button(_Button.Discard).setText("&Discard")
-        box.setDefaultButton(_Button.Save)
-        answer = box.exec()
-        box.deleteLater()
+        answer = ask_to_save(self.window, f"Save the changes to “{self.name}”?")
         return answer == _Button.Discard or (answer == _Button.Save and self.save())
 
     def start(self, scene: Scene, path: Path | None = None) -> None:
@@ -172,19 +168,27 @@ class Documents(QObject):
 
     def recover(self) -> None:
         """Open the newest unsaved work that a window left behind."""
-        copies = self.recovery.abandoned()
+        copies = abandoned_copies(SCENE_SUFFIX)
         if not copies:
             self.session.told.emit("There is no unsaved work to recover.")
         elif self.may_discard():
             try:
-                scene = self.recovery.adopt(copies[0])
+                scene = read_copy(copies[0], load_scene)
             except ValueError as error:
                 complain(self.window, str(error))
                 return
+            self._recovery.adopt(copies[0])
             self.session.load(scene, saved=False)
             more = " File ▸ Recover unsaved work has more." * (len(copies) > 1)
             self.session.told.emit(f"Recovered unsaved work from a window that did not close.{more}")
 
     def close(self) -> None:
         self.reader.close()
-        self.recovery.close()
+        self._recovery.close()
+
+    def _unsaved(self) -> Scene | None:
+        return self.session.history.scene if self.session.modified else None
+
+    def _keep_safe(self) -> None:
+        if not self.session.previewing:
+            self._recovery.schedule()

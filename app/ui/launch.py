@@ -14,6 +14,7 @@ from ...solver.validation import as_points
 from ..scene.document import Scene
 from ..scene.method import first_look, with_form
 from ..scene.opening import try_reading
+from ..scene.scene_file import SCENE_SUFFIX
 from ..scene.sources import OPENING_PRESET, contents_of, holds_points, is_scene_file, load_preset, open_source
 from ..scene.tables.reading import AmbiguousFile, Dataset, Reading
 from .preflight import check_opengl, check_system
@@ -77,6 +78,7 @@ def show(
         scene = open_source(points, reading)[0]
         path = Path(points).absolute() if is_scene_file(Path(points)) else None
     running = application()
+    from .recovery import abandoned_copies
     from .window import Window
 
     window = Window(scene, path)
@@ -84,7 +86,7 @@ def show(
     window.show()
     if opening:
         (window.documents.remember if opening.settled else window.documents.ask)(opening)
-    if window.documents.recovery.abandoned():
+    if abandoned_copies(SCENE_SUFFIX):
         if points is None:
             window.documents.recover()
         else:

@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QFileDialog, QMenu
 
 from ..scene.lessons.lesson import COURSE, LESSON_SUFFIX, Lesson, Step, unstaged
-from .recovery import abandoned_copies
+from .recovery import abandoned_copies, read_copy
 from .widgets import complain, with_tip
 from .worker import Worker, explanation
 
@@ -69,17 +69,22 @@ class LessonActions(QObject):
         _edited(Lesson("My lesson", (Step("Step 1", "", unstaged(self.window.session.scene)),)))
 
     def _reopen(self) -> None:
-        from ..scene.lessons.lesson_file import decode_lesson
-        from ..scene.scene_file import opened
-
         for copy in abandoned_copies(LESSON_SUFFIX)[:1]:
             try:
-                with opened(copy):
-                    lesson = decode_lesson(copy.read_text(encoding="utf-8"))  # its text may be half typed
+                lesson = read_copy(copy, _unchecked)
             except ValueError as error:
                 complain(self.window, str(error))
             else:
                 _edited(lesson).files.adopt(copy)
+
+
+def _unchecked(copy: Path) -> Lesson:
+    """The lesson as it was left, with its text perhaps half typed."""
+    from ..scene.lessons.lesson_file import decode_lesson
+    from ..scene.scene_file import opened
+
+    with opened(copy):
+        return decode_lesson(copy.read_text(encoding="utf-8"))
 
 
 def _edited(lesson: Lesson) -> "LessonWindow":

@@ -28,8 +28,9 @@ from ..scene.lessons.claims import CLAIMS
 from ..scene.lessons.lesson import LONGEST_TITLE, MOST_STEPS, Lesson, Step, unstaged
 from ..scene.lessons.values import VALUES
 from ..scene.stage import DRAWINGS, Stage
-from .lesson_files import Button, asked
+from .lesson_files import Button
 from .lesson_panel import button_row
+from .widgets import ask_to_save
 
 if TYPE_CHECKING:
     from .lesson_window import LessonWindow
@@ -202,7 +203,7 @@ class LessonEditor(QWidget):
         step = self.player.step
         if scene.stage is None or same_work(scene, step.scene):
             return True
-        answer = asked(self, f"Keep the changes to the scene of “{step.title}” in that step?")
+        answer = ask_to_save(self, f"Keep the changes to the scene of “{step.title}” in that step?")
         if answer == Button.Save:
             self._before.append((self.player.lesson, self.player.place))
             self.player.revise(self._with(step.showing(scene)))

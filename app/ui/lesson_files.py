@@ -1,11 +1,10 @@
 """Saving the lesson in a window, and keeping unsaved changes to it safe."""
 
+import operator
 import re
-import uuid
-from contextlib import suppress
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from ..export.lesson_text import check_typesetting
@@ -13,24 +12,11 @@ from ..scene.lessons.lesson import LESSON_SUFFIX, Lesson, StepError
 from ..scene.lessons.lesson_file import check_lesson, save_lesson
 from .export_jobs import ExportProgress, chosen_path
 from .lesson_player import Player
-from .recovery import lock_for, recovery_folder
-from .widgets import complain, message_box
-from .worker import Worker, explanation
+from .recovery import Recovery
+from .widgets import ask_to_save, complain
 
 Origin = Path | str | None  # a lesson's file, its name in the course, or nothing while it is new
 Button = QMessageBox.StandardButton
-
-_DELAY_MS = 300
-
-
-def asked(parent: QWidget, question: str) -> int:
-    """Save, Discard or Cancel."""
-    box = message_box(parent, question, QMessageBox.Icon.Question)
-    box.setStandardButtons(Button.Save | Button.Discard | Button.Cancel)
-    box.setDefaultButton(Button.Save)
-    answer = box.exec()
-    box.deleteLater()
-    return answer
 
 
 class LessonFiles(QObject):
@@ -42,14 +28,11 @@ class LessonFiles(QObject):
         self.window, self.player = window, player
         self.origin: Origin = None
         self._on_disk: Lesson | None = None
-        self._copy = recovery_folder() / f"{uuid.uuid4().hex}{LESSON_SUFFIX}"
-        self._lock = lock_for(self._copy)
-        self._worker = Worker(self)
-        self._timer = QTimer(self, singleShot=True, interval=_DELAY_MS)
-        self._timer.timeout.connect(self._keep)
+        self._recovery = Recovery(self, LESSON_SUFFIX, self._unsaved, save_lesson, operator.is_)
+        self._recovery.failed.connect(player.session.told)
         self._progress: ExportProgress | None = None
-        player.changed.connect(self._schedule)
-        self.saved.connect(self._schedule)
+        player.changed.connect(self._recovery.schedule)
+        self.saved.connect(self._recovery.schedule)
 
     @property
     def modified(self) -> bool:
@@ -62,15 +45,13 @@ class LessonFiles(QObject):
     def adopt(self, copy: Path) -> None:
         """Make the copy that another window left this one's own."""
         self._on_disk = None
-        self._lock.tryLock(0)
-        with suppress(OSError):
-            copy.replace(self._copy)
+        self._recovery.adopt(copy)
         self.saved.emit()
 
     def may_discard(self) -> bool:
         if not self.modified:
             return True
-        answer = asked(self.window, f"Save the changes to the lesson “{self.player.lesson.title}”?")
+        answer = ask_to_save(self.window, f"Save the changes to the lesson “{self.player.lesson.title}”?")
         return answer == Button.Discard or (answer == Button.Save and self.save())
 
     def save(self) -> bool:
@@ -123,29 +104,7 @@ class LessonFiles(QObject):
         return Path(self.origin or title or "lesson").with_suffix(suffix)
 
     def close(self) -> None:
-        self._timer.stop()
-        self._worker.wait(None)
-        self._write(None)
-        self._lock.unlock()
+        self._recovery.close()
 
-    def _schedule(self) -> None:
-        if not self._timer.isActive():
-            self._timer.start()
-
-    def _keep(self) -> None:
-        lesson, told = self.player.lesson if self.modified else None, self.player.session.told
-        self._worker.submit(
-            lambda _: self._write(lesson),
-            lambda _: None,
-            lambda error: told.emit(f"The lesson is not being kept for recovery. {explanation(error)}"),
-        )
-
-    def _write(self, lesson: Lesson | None) -> None:
-        with suppress(OSError):  # saving will fail too, and say why
-            if lesson is None:
-                self._copy.unlink()
-            else:
-                self._copy.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        if lesson is not None:
-            self._lock.tryLock(0)
-            save_lesson(lesson, self._copy)
+    def _unsaved(self) -> Lesson | None:
+        return self.player.lesson if self.modified else None

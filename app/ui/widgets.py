@@ -111,6 +111,19 @@ def message_box(parent: QWidget, text: str, icon: QMessageBox.Icon = QMessageBox
     return box
 
 
+def ask_to_save(parent: QWidget, question: str) -> int:
+    """Save, Discard or Cancel."""
+    button = QMessageBox.StandardButton
+    box = message_box(parent, question, QMessageBox.Icon.Question)
+    box.setStandardButtons(button.Save | button.Discard | button.Cancel)
+    box.button(button.Save).setText("&Save")
+    box.button(button.Discard).setText("&Discard")
+    box.setDefaultButton(button.Save)
+    answer = box.exec()
+    box.deleteLater()
+    return answer
+
+
 def complain(parent: QWidget, text: str) -> None:
     box = message_box(parent, text)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
