@@ -8,6 +8,7 @@ from .arrays import Floats, Indices, dots, lengths, unit
 from .polygons import ranks_within
 
 _MOST_BISECTIONS = 24
+_TURNED = np.array([(0, 1, 2), (1, 2, 0), (2, 0, 1)])
 
 
 def angles_between(first: Floats, second: Floats) -> Floats:
@@ -48,19 +49,19 @@ def refined_triangles(corners: Floats, excess: Callable[[Floats, Floats], Floats
     owners = np.arange(len(corners))
     finished, finished_owners = [], []
     for _ in range(_MOST_BISECTIONS):
-        sides = excess(corners, corners[:, [1, 2, 0]])
+        sides = excess(corners, corners.take(_TURNED[1], axis=1))
         coarse = np.maximum(np.maximum(sides[:, 0], sides[:, 1]), sides[:, 2]) > 1
-        if not coarse.any():
+        (rows,), (fine,) = coarse.nonzero(), (~coarse).nonzero()
+        if not len(rows):
             break
-        finished.append(corners[~coarse])
-        finished_owners.append(owners[~coarse])
-        rows = np.flatnonzero(coarse)
-        worst_first = (sides[rows].argmax(axis=1)[:, None] + np.arange(3)) % 3
-        turned = corners[rows[:, None], worst_first]
+        finished.append(corners.take(fine, axis=0))
+        finished_owners.append(owners.take(fine))
+        worst_first = _TURNED.take(sides.take(rows, axis=0).argmax(axis=1), axis=0) + 3 * rows[:, None]
+        turned = corners.reshape(-1, corners.shape[2]).take(worst_first, axis=0)
         middles = unit(turned[:, 0] + turned[:, 1])
         corners = np.concatenate([turned, turned])
         corners[: len(rows), 1] = corners[len(rows) :, 0] = middles
-        owners = np.concatenate([owners[rows], owners[rows]])
+        owners = owners.take(np.concatenate([rows, rows]))
     if not finished:
         return corners, owners
     owners = np.concatenate([*finished_owners, owners])

@@ -54,6 +54,7 @@ class Driver:
 
     @property
     def solution(self):
+        assert self.session.frame.study, self.session.problem
         return self.session.frame.study.solution
 
     def canvas(self, view=None):

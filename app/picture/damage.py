@@ -8,17 +8,18 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from ...geometry.arrays import Floats, Indices, dots, missing_from
+from ...geometry.arrays import Floats, Indices, dots, missing_from, sorted_set
 from .lens import Box, Lens
 from .ordering import of_rarer_hues
 from .page import overhang
 from .primitives import Faces, Item, Picture, Segments, Surface
 
 _Prints = NDArray[np.uint64]
-_WEIGHTS = np.random.default_rng(0).integers(2**64, size=14, dtype=np.uint64)
+_WEIGHTS = np.random.default_rng(0).integers(2**64, size=7, dtype=np.uint64)
 _FINGERPRINTS: WeakKeyDictionary[Item, _Prints] = WeakKeyDictionary()
 _FEW_FACES = 12
-_SMALL = 400  # with more changes than this, the elements have probably only shifted along
+_SMALL = 1500  # with more changed coordinates than this, the elements have probably only shifted along
+_MOST_BOUNDED = 20_000  # so many changes leave little of the page alone
 
 
 def damaged_boxes(before: Picture, after: Picture, lens: Lens, also: Floats) -> list[Box]:
@@ -29,11 +30,11 @@ def damaged_boxes(before: Picture, after: Picture, lens: Lens, also: Floats) -> 
     for which, picture in enumerate((before, after)):
         for item in picture.items:
             batches[_pen(item)][which].append(item)
-    boxes = [also]
-    for old, new in batches.values():
-        for first, second in zip_longest(old, new):
-            boxes += [_bounds(item, after, lens) for item in _differences(first, second) if len(item)]
-    return _covering(np.concatenate(boxes), lens)
+    pairs = (pair for old, new in batches.values() for pair in zip_longest(old, new))
+    differing = [item for pair in pairs for item in _differences(*pair) if len(item)]
+    if sum(map(len, differing)) > _MOST_BOUNDED:
+        return [lens.page]
+    return _covering(np.concatenate([also, *(_bounds(item, after, lens) for item in differing)]), lens)
 
 
 def _setting(picture: Picture) -> tuple[object, ...]:
@@ -57,13 +58,38 @@ def _pen(item: Item) -> tuple[object, ...]:
 def _fingerprints(item: Item) -> _Prints:
     if item not in _FINGERPRINTS:
         colours = item.colours[:1] if item.one_colour else item.colours
-        shape = np.ascontiguousarray(item.vertices).view(np.uint32) @ _WEIGHTS[:6]
+        shape = _hashed(item.vertices, _WEIGHTS[:3])
         shape *= shape >> np.uint64(29) | np.uint64(1)
         if isinstance(item, Segments):
             shape[1::2] *= np.uint64(3)  # an arrow is not its reverse
-        tint = np.ascontiguousarray(colours).view(np.uint32) @ _WEIGHTS[6:]
-        _FINGERPRINTS[item] = item.reduced(np.add, shape) + tint
+        _FINGERPRINTS[item] = item.reduced(np.add, shape) + _hashed(colours, _WEIGHTS[3:])
     return _FINGERPRINTS[item]
+
+
+def _hashed(rows: Floats, weights: _Prints) -> _Prints:
+    bits = np.ascontiguousarray(rows).view(np.uint64)
+    mixed = bits >> np.uint64(32)  # or two changes of sign would cancel
+    mixed ^= bits
+    return mixed @ weights
+
+
+def _sizes(item: Item) -> Indices | int:
+    """How many vertices the elements have."""
+    return item.polygons.sizes if isinstance(item, Faces) else 1 + isinstance(item, Segments)
+
+
+def _changed_in_place(first: Item, second: Item) -> Indices | None:
+    """The elements that differ, if the two are laid out alike and few do. This needs no hashing."""
+    if len(first) != len(second) or not np.array_equal(_sizes(first), _sizes(second)):
+        return None
+    differs = first.vertices != second.vertices
+    if np.count_nonzero(differs) > _SMALL:
+        return None
+    moved = np.flatnonzero(differs) // 3
+    owners = first.polygons.owners[moved] if isinstance(first, Faces) else moved // _sizes(first)
+    if first.one_colour and second.one_colour:
+        return sorted_set(owners) if np.array_equal(first.colours[0], second.colours[0]) else None
+    return sorted_set(np.concatenate([owners, np.flatnonzero(first.colours != second.colours) // 4]))
 
 
 def _differences(first: Item | None, second: Item | None) -> list[Item]:
@@ -71,9 +97,9 @@ def _differences(first: Item | None, second: Item | None) -> list[Item]:
         return []
     if first is None or second is None:
         return [item for item in (first, second) if item is not None]
-    old, new = _fingerprints(first), _fingerprints(second)
-    if len(old) == len(new) and len(changed := np.flatnonzero(old != new)) < _SMALL:
+    if (changed := _changed_in_place(first, second)) is not None:
         return [first.take(changed), second.take(changed)] if len(changed) else []
+    old, new = _fingerprints(first), _fingerprints(second)
     gone, come = _unmatched(old, new), _unmatched(new, old)
     # What is drawn twice is darker, so the rest must also match in how often each thing comes.
     if np.delete(old, gone).sum() != np.delete(new, come).sum():

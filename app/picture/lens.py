@@ -107,7 +107,11 @@ class Lens:
             turned = np.concatenate([to_map(turned), turned[..., 2:]], axis=-1)
         elif self.camera.distance is not None:
             turned = turned / np.maximum(1 - turned[..., 2:] / self.camera.distance, _NEAREST)
-        return turned * self._stretch + self._middle
+        # Broadcasting along a short last axis takes several times as long as this.
+        page: Floats = turned @ np.diag(self._stretch)
+        page[..., 0] += self._middle[0]
+        page[..., 1] += self._middle[1]
+        return page
 
     def project(self, positions: Floats) -> Floats:
         return self.flattened(self.turned(positions))

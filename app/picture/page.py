@@ -98,7 +98,8 @@ def _fogged(item: Item, picture: Picture, lens: Lens) -> Item:
 
 
 def _trimmed(item: Item, lens: Lens) -> Item:
-    if np.abs(item.vertices[:, :2]).max(initial=0.0) < _REMOTE + max(lens.width, lens.height):
+    furthest = max(item.vertices.max(initial=0.0), -item.vertices.min(initial=0.0))
+    if furthest < _REMOTE + max(lens.width, lens.height):
         return item
     for axis, size in enumerate((lens.width, lens.height)):
         item = item.clipped(item.vertices[:, axis] + 100)
@@ -162,7 +163,8 @@ def _curved(item: Item, lens: Lens, box: Box, side: float, step: float, whole_fa
 
 def _as_chords(item: Item, step: float, on_map: bool, whole_faces: bool) -> Item:
     def excess(start: Floats, end: Floats) -> Floats:
-        squared = dots(end - start, end - start) / step**2
+        spans = end - start
+        squared = dots(spans, spans) / step**2
         if not on_map:
             return squared
         # The map bends most at the poles.

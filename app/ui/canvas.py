@@ -11,6 +11,7 @@ from PySide6.QtOpenGLWidgets import QOpenGLWidget
 from PySide6.QtWidgets import QWidget
 
 from ...geometry.arrays import Floats
+from ...solver.threads import threads_for
 from ..picture.damage import damaged_boxes
 from ..picture.labels import PlacedLabel, placed_labels
 from ..picture.lens import Box, Lens
@@ -84,9 +85,12 @@ class Canvas(QOpenGLWidget):
         self._painted = None
 
     def paintGL(self) -> None:
-        picture = self.picture
-        if picture is None:
-            return
+        if self.picture is not None:
+            # Idle BLAS threads spin, and would take the cores that a software renderer paints with.
+            with threads_for(self.picture.nodes):
+                self._paint(self.picture)
+
+    def _paint(self, picture: Picture) -> None:
         self._renderer = self._renderer or Renderer()
         lens, ratio = self.lens(picture), self.devicePixelRatioF()
         scale = self.pixels_per_point * ratio

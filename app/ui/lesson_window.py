@@ -198,7 +198,7 @@ class LessonWindow(Window):
     def _follow_lesson(self) -> None:
         lesson, place = self.player.lesson, self.player.place
         self.setWindowTitle(f"{(lesson.title or 'Untitled').replace('[*]', '[*][*]')}[*] – conescope")
-        self.setWindowModified(self.files.modified or self.session.modified)
+        self.mark_modified(self.files.modified or self.session.modified)
         last = place + 1 == len(lesson.steps)
         self.next.setEnabled(not last or bool(self._lesson_beyond(1)))
         self.next.setIconText("Next lesson ▸" if last and self.next.isEnabled() else "Next ▸")

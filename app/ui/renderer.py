@@ -28,6 +28,8 @@ from .glyph_atlas import ATLAS_SIZE, GlyphAtlas
 
 _DEPTH_STEP = 8192  # pixels
 _CROWDED = 600  # nodes: among so many lines a seam cannot be seen, and a second pass would be felt
+_QUADS_AT_ONCE = 2**14  # their corners are numbered in 16 bits
+_QUAD_CORNERS = (4 * np.arange(_QUADS_AT_ONCE)[:, None] + (0, 1, 2, 2, 1, 3)).astype(np.uint16)
 
 Rows = NDArray[np.float32]
 PixelBox = tuple[int, int, int, int]  # left, top, right, bottom
@@ -37,7 +39,7 @@ PixelBox = tuple[int, int, int, int]  # left, top, right, bottom
 class _Program:
     handle: int
     layout: int
-    instanced: bool
+    of_quads: bool
     uniforms: dict[str, int]
 
 
@@ -55,7 +57,9 @@ class Renderer:
 
     def __init__(self) -> None:
         self.atlas = GlyphAtlas()
-        self._buffer = GL.glGenBuffers(1)
+        self._buffer, self._corners = GL.glGenBuffers(2)
+        GL.glBindBuffer(GL.GL_ARRAY_BUFFER, self._corners)
+        GL.glBufferData(GL.GL_ARRAY_BUFFER, _QUAD_CORNERS.nbytes, _QUAD_CORNERS, GL.GL_STATIC_DRAW)
         self._texture = None
         self._programs: dict[tuple[str, ...], _Program] = {}
         self._to_clip = (1.0, 1.0, 1.0)
@@ -64,7 +68,7 @@ class Renderer:
 
     def release(self) -> None:
         """Contexts share these, so they would outlive this one."""
-        GL.glDeleteBuffers(1, [self._buffer])
+        GL.glDeleteBuffers(2, [self._buffer, self._corners])
         if self._texture is not None:
             GL.glDeleteTextures([self._texture])
         for program in self._programs.values():
@@ -184,6 +188,7 @@ class Renderer:
     def _draw(self, kind: tuple[str, ...], rows: Rows, pen: tuple[float, ...] | None = None) -> None:
         if kind not in self._programs:
             self._programs[kind] = _built(*kind)
+            GL.glBindBuffer(GL.GL_ELEMENT_ARRAY_BUFFER, self._corners)
         program = self._programs[kind]
         GL.glUseProgram(program.handle)
         GL.glBindVertexArray(program.layout)
@@ -191,15 +196,23 @@ class Renderer:
         GL.glUniform3f(program.uniforms["background"], *self._background)
         if pen is not None:
             GL.glUniform4f(program.uniforms["pen"], *pen)
-        GL.glBufferData(GL.GL_ARRAY_BUFFER, rows.nbytes, rows, GL.GL_STREAM_DRAW)
-        if program.instanced:
-            GL.glDrawArraysInstanced(GL.GL_TRIANGLE_STRIP, 0, 4, len(rows))
-        else:
+        if not program.of_quads:
+            _upload(rows)
             GL.glDrawArrays(GL.GL_TRIANGLES, 0, len(rows))
+            return
+        # A copy for each corner: software renderers take twice as long over instances.
+        for start in range(0, len(rows), _QUADS_AT_ONCE):
+            quads = rows[start : start + _QUADS_AT_ONCE]
+            _upload(quads.repeat(4, axis=0))
+            GL.glDrawElements(GL.GL_TRIANGLES, 6 * len(quads), GL.GL_UNSIGNED_SHORT, None)
+
+
+def _upload(rows: Rows) -> None:
+    GL.glBufferData(GL.GL_ARRAY_BUFFER, rows.nbytes, rows, GL.GL_STREAM_DRAW)
 
 
 def _built(kind: str, *options: str) -> _Program:
-    (vertex, fragment), attributes, instanced = _KINDS[kind]
+    (vertex, fragment), attributes, of_quads = _KINDS[kind]
     head = "#version 330 core\n" + "".join(f"#define {option}\n" for option in options)
     layout = GL.glGenVertexArrays(1)
     GL.glBindVertexArray(layout)
@@ -207,11 +220,10 @@ def _built(kind: str, *options: str) -> _Program:
         offset = ctypes.c_void_p(4 * sum(attributes[:location]))
         GL.glEnableVertexAttribArray(location)
         GL.glVertexAttribPointer(location, floats, GL.GL_FLOAT, False, 4 * sum(attributes), offset)
-        GL.glVertexAttribDivisor(location, int(instanced))
     handle = compileProgram(
         compileShader(head + shaders.VERTEX_HEAD + vertex, GL.GL_VERTEX_SHADER),
         compileShader(head + shaders.FRAGMENT_HEAD + fragment, GL.GL_FRAGMENT_SHADER),
         validate=False,
     )
     uniforms = {name: GL.glGetUniformLocation(handle, name) for name in ("to_clip", "background", "pen")}
-    return _Program(handle, layout, instanced, uniforms)
+    return _Program(handle, layout, of_quads, uniforms)

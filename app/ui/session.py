@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from ...geometry.arrays import Floats
 from ...geometry.progress import Progress
+from ...solver.threads import threads_for
 from ..picture.compose import Frame, compose
 from ..picture.dragging import Handling
 from ..picture.emphasis import Emphasis
@@ -197,8 +198,9 @@ class Session(QObject):
         self._submitted = scene
 
         def job(progress: Progress) -> Frame:
-            self._latest_study = studied(scene, self._latest_study, progress)
-            return compose(scene, self._latest_study, theme)
+            with threads_for(scene.points):
+                self._latest_study = studied(scene, self._latest_study, progress)
+                return compose(scene, self._latest_study, theme)
 
         was_busy = self.worker.busy
         self.worker.submit(job, lambda frame: self._finished(frame, request), self._failed)

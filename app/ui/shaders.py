@@ -8,7 +8,7 @@ VERTEX_HEAD = """
 uniform vec3 to_clip;
 flat out vec4 tint;
 vec4 placed(vec3 pixel) { return vec4(pixel * to_clip + vec3(-1.0, 1.0, 0.0), 1.0); }
-vec2 corner() { return vec2(gl_VertexID & 1, gl_VertexID >> 1); }
+vec2 corner() { return vec2(gl_VertexID & 1, gl_VertexID >> 1 & 1); }
 """
 
 FRAGMENT_HEAD = """

@@ -184,13 +184,17 @@ class Window(QMainWindow):
     def _follow_scene(self) -> None:
         scene = self.session.scene
         self.setWindowTitle(f"{self.documents.name.replace('[*]', '[*][*]')}[*] – conescope")
-        self.setWindowModified(self.session.modified)
+        self.mark_modified(self.session.modified)
         self._describe(scene)
         if scene.dimension <= 3 and self.tabs.currentIndex() == self._turn_tab:
             self.tabs.setCurrentIndex(0)
         self.tabs.setTabVisible(self._turn_tab, scene.dimension > 3)
         if scene.views != self._arranged:
             self._arrange(scene.views)
+
+    def mark_modified(self, modified: bool) -> None:
+        if modified != self.isWindowModified():  # each call costs a round trip to the display
+            self.setWindowModified(modified)
 
     def _describe(self, scene: Scene) -> None:
         """A description is of the points as they were opened, and an edit may have made it false."""
