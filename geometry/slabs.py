@@ -12,8 +12,9 @@ from .progress import Tick, unwatched
 # Boxes rule out few points in more dimensions than this.
 MAX_LOCAL_RANK = 4
 
-# Building the tree takes about as long as trying this many slabs on every point.
+# Building the tree takes about as long as trying this many slabs on every point, or fewer past the cache.
 _SLABS_PER_TREE = 600
+_SLABS_PER_LARGE_TREE, _LARGE = 150, 30_000
 _FEW_POINTS = 2_000
 _FEW_PAIRS = 2**18
 _SLABS_IN_GROUP = 128
@@ -51,7 +52,8 @@ class SlabSearch:
         decisive = np.full(len(levels), np.inf) if decisive is None else decisive
         self._slabs_tried += len(levels)
         search = partial(_scan, self._coordinates)
-        if count > _FEW_POINTS and len(levels) * count > _FEW_PAIRS and self._slabs_tried > _SLABS_PER_TREE:
+        paid = self._slabs_tried > (_SLABS_PER_TREE if count < _LARGE else _SLABS_PER_LARGE_TREE)
+        if count > _FEW_POINTS and len(levels) * count > _FEW_PAIRS and paid:
             search = partial(self._descend if dimension <= MAX_LOCAL_RANK else self._scan_longest)
         found, total = [np.empty(0, dtype=np.intp)], 0
         for keys in search(normals, levels, ignored, decisive):
@@ -128,16 +130,7 @@ class _BoxTree:
     def __init__(self, coordinates: Floats) -> None:
         dimension, count = coordinates.shape
         splits = math.ceil(math.log2(count / _LEAF))
-        # A slab cannot tell a point from its negative. A few points are repeated, to fill every leaf.
-        order = np.arange(-(-count >> splits) << splits) % count
-        points = (coordinates * np.copysign(1.0, coordinates[0])).take(order, axis=1)
-        for split in range(splits):
-            nodes = points.reshape(dimension, 2**split, -1)
-            size = nodes.shape[2]
-            sample = nodes[:, :, :: 1 + size // 64]
-            widest = nodes[(sample.max(axis=2) - sample.min(axis=2)).argmax(axis=0), np.arange(2**split)]
-            halves = (widest.argpartition(size // 2) + np.arange(0, len(order), size)[:, None]).ravel()
-            points, order = points.take(halves, axis=1), order.take(halves)
+        points, order = halved(coordinates, splits)
 
         # For each level: (parents, d, vectors, children), and which point is each child's first vector.
         self._levels: list[tuple[Floats, Indices]] = []
@@ -176,6 +169,24 @@ class _BoxTree:
                 for start in range(0, len(slabs), _VISITS_AT_ONCE):
                     part = slice(start, start + _VISITS_AT_ONCE)
                     pending.append((depth + 1, slabs[part], nodes[part]))
+
+
+def halved(coordinates: Floats, splits: int) -> tuple[Floats, Indices]:
+    """The (d, n) points and their numbers, in an order where each half, quarter and so on is compact.
+
+    Those with a negative first coordinate are negated. A few are repeated, to make the parts equal.
+    """
+    dimension, count = coordinates.shape
+    order = np.arange(-(-count >> splits) << splits) % count
+    points = (coordinates * np.copysign(1.0, coordinates[0])).take(order, axis=1)
+    for split in range(splits):
+        nodes = points.reshape(dimension, 2**split, -1)
+        size = nodes.shape[2]
+        sample = nodes[:, :, :: 1 + size // 64]
+        widest = nodes[(sample.max(axis=2) - sample.min(axis=2)).argmax(axis=0), np.arange(2**split)]
+        halves = (widest.argpartition(size // 2) + np.arange(0, len(order), size)[:, None]).ravel()
+        points, order = points.take(halves, axis=1), order.take(halves)
+    return points, order
 
 
 def _places(table: Mask) -> tuple[Indices, Indices]:

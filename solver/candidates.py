@@ -109,11 +109,62 @@ class Pools(Candidates):
         return self._columns[each, best], table[best, each]
 
 
+class Nearby(Candidates):
+    """For each target, the columns that its patch lists. Targets come in the patches' order."""
+
+    def __init__(self, frame: Frame, targets: Indices) -> None:
+        self._frame, self._patches = frame, frame.patches
+        self._seat(targets)
+
+    def _seat(self, targets: Indices) -> None:
+        patches = self._patches
+        self._seating = seating = patches.seating(targets)
+        self._extended = _extended(self._frame, seating.lists, np.float64).swapaxes(0, 1)
+        self._signs = patches.signs.take(targets)
+        self._own = np.zeros(seating.shape, dtype=np.intp)
+        self._own.put(seating.seats, patches.own_places.take(targets))
+
+    def first_hit(self, targets: Indices, speeds: Floats, slacks: Floats) -> tuple[Indices, Floats]:
+        if len(targets) < len(self._signs):
+            self._seat(targets)
+        seating, both = self._seating, np.array([speeds, slacks])
+        both[:, :-2] *= self._signs
+        numerators, denominators = seating.table(both[0]), seating.table(both[1])
+        best, ratios = np.empty(seating.shape, dtype=np.intp), np.empty(seating.shape)
+        for block in seating.blocks:
+            table = numerators[block] @ self._extended[block]
+            table /= denominators[block] @ self._extended[block]
+            starts = np.arange(0, table.size, table.shape[2]).reshape(table.shape[:2])
+            table.put(starts + self._own[block], 0)
+            ratios[block] = table.take(starts + table.argmax(axis=2, out=best[block]))
+        columns = seating.lists[seating.rows, best.take(seating.seats)]
+        columns = np.where(self._signs > 0, columns, opposite(columns, len(self._frame.members)))
+        return columns, ratios.take(seating.seats)
+
+
 def nearest_columns(frame: Frame, targets: Indices, width: int) -> Indices:
     """For each target, the `width` other signed columns that are nearest to it in direction."""
     nearest = frame.by_direction.nearest(frame.directions(targets).T, targets, width + 1)[1]
     # A target is its own nearest, unless it is repeated.
     return np.where(nearest == targets[:, None], nearest[:, :1], nearest)[:, 1:]
+
+
+def closest_columns(frame: Frame, targets: Indices, width: int) -> Indices:
+    """The same for a few targets, by one pass each and not by a tree."""
+    count = len(frame.members)
+    goals, members = frame.directions(targets), np.empty((len(targets), width), dtype=np.intp)
+    for block in blocks(len(targets), count):
+        cosines = goals.T[block] @ frame.signed[:, :count]
+        np.abs(cosines, out=cosines)
+        cosines /= frame.sizes[:count]
+        cosines[np.arange(len(cosines)), targets[block]] = -1
+        members[block] = cosines.argpartition(-width)[:, -width:]
+    cosines = np.einsum("cmk,cm->mk", frame.directions(members), goals)
+    return np.take_along_axis(members + count * (cosines < 0), (-np.abs(cosines)).argsort(), axis=1)
+
+
+def nearest_pools(frame: Frame, targets: Indices, width: int) -> Pools:
+    return Pools(frame, targets, nearest_columns(frame, targets, width))
 
 
 class Borrowed:
@@ -127,11 +178,10 @@ class Borrowed:
         bases = latest[:, lenders].T
         self._bases = np.concatenate([bases, opposite(bases, len(frame.members))])
 
-    def __call__(self, targets: Indices) -> Indices:
+    def __call__(self, targets: Indices) -> Pools:
         frame = self._frame
         lent = self._bases[self._tree.query(frame.directions(targets).T, LENDERS_EACH)[1]]
         nearest = nearest_columns(frame, targets, 2 * len(frame.signed))
         pools = np.concatenate([lent.reshape(len(targets), -1), self._latest[:, targets].T, nearest], axis=1)
-        return np.where(
-            (pools >= 0) & (pools % len(frame.members) != targets[:, None]), pools, nearest[:, :1]
-        )
+        usable = (pools >= 0) & (pools % len(frame.members) != targets[:, None])
+        return Pools(frame, targets, np.where(usable, pools, nearest[:, :1]))

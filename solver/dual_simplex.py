@@ -24,6 +24,11 @@ class _Planes:
         self._slacks[-1] = 1
         self._travelled = np.zeros(count)
 
+    @property
+    def are_held(self) -> Mask:
+        """Which have met a column at every step."""
+        return np.isfinite(self._travelled)
+
     def keep(self, which: Indices) -> None:
         self._slacks, self._travelled = self._slacks.take(which, axis=1), self._travelled.take(which)
 
@@ -55,6 +60,7 @@ def ascend(frame: Frame, targets: Indices, candidates: Candidates) -> tuple[Base
             norms = row_lengths(live.inverses)
             heights = apply(live.inverses, goals) / norms
             sound = np.maximum.reduce(norms) < 1 / _SMALLEST_PIVOT
+            sound &= planes.are_held
             outside = np.minimum.reduce(heights) < -ARITHMETIC / 4
             (going,) = (sound & outside).nonzero()
             if len(going) < len(places):

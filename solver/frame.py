@@ -8,6 +8,7 @@ import numpy as np
 
 from ..geometry.arrays import Floats, Indices, unit
 from ..geometry.nearest import NearestSearch
+from ..geometry.patches import Patches
 from ..geometry.progress import Tick, idle
 from ..geometry.slabs import SlabSearch
 from .rounding import FLOAT64_LEVEL, Level, Rounding, find_rounding
@@ -56,6 +57,15 @@ class Frame:
     def by_direction(self) -> NearestSearch:
         """Over the signed columns."""
         return NearestSearch((self.signed / self.sizes).T)
+
+    @cached_property
+    def patches(self) -> Patches:
+        return Patches(self.directions(np.arange(len(self.members))))
+
+    @property
+    def has_patches(self) -> bool:
+        """Whether they are built already."""
+        return "patches" in vars(self)
 
     @cached_property
     def slabs(self) -> SlabSearch:

@@ -9,12 +9,14 @@ import numpy as np
 
 from ..geometry.arrays import Floats, Indices, Mask
 from ..geometry.progress import Progress
+from ..geometry.slabs import MAX_LOCAL_RANK
 from .frame import Frame
 from .search import Search
 from .support import widest_supports
 from .validation import check_edges
 
 _FIRST_BATCH = 16
+_SAMPLE = 256
 _BATCH_EDGES = 500_000
 
 
@@ -97,6 +99,11 @@ class _Batches:
         # Where ties could multiply the edges, a random order lets the first batches speak for the rest.
         self._at_risk = len(targets) * len(frame.members) > 10 * _BATCH_EDGES
         self._targets = np.random.default_rng(0).permutation(targets) if self._at_risk else targets
+        self._sample = len(targets) * self._at_risk
+        if self._sample > self._size and len(frame.signed) <= MAX_LOCAL_RANK and frame.spherical:
+            # Targets that lie together share their patches' work, so those after the sample go zone by zone.
+            self._sample, rest = _SAMPLE, self._targets[_SAMPLE:]
+            rest[:] = rest.take(np.abs(frame.signed[0].take(rest)).argsort())
         self._degrees: list[Indices] = []
 
     def __iter__(self) -> Iterator[Indices]:
@@ -105,9 +112,11 @@ class _Batches:
             size = self._size
             if self._at_risk:
                 size = min(size, _BATCH_EDGES * self._done // self._edges + 1 if self._done else _FIRST_BATCH)
+            if self._done < self._sample:
+                size = min(size, self._sample - self._done)
             yield np.sort(self._targets[self._done : self._done + size])
             # Half of the points have at least the median number of neighbours.
-            if self._at_risk and self._done >= 64:
+            if 64 <= self._done <= self._sample:
                 check_edges(self._kept + float(np.median(np.concatenate(self._degrees))) * total / 2)
 
     def record(self, degrees: Indices) -> None:

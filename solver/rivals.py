@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..geometry.arrays import Floats, Indices, with_negatives
+from ..geometry.arrays import Floats, Indices, Mask, with_negatives
 from ..geometry.progress import Tick
 from ..geometry.rows import Rows, distinct_rows
 from ..geometry.slabs import MAX_LOCAL_RANK
@@ -14,6 +14,7 @@ from .validation import check_edges
 
 _MANY_PLANES = 100
 _MANY_PAIRS = 2**18
+_WORTH_A_TREE = 1000
 _WIDE_CAP = 200  # about how many evenly spread points it would hold
 
 
@@ -28,9 +29,13 @@ def find_rivals(
     count = len(frame.members)
     ignored = np.concatenate([bases.columns % count, bases.targets[None]])
     planes = _Planes(frame, bases, duals, bands, ignored, tick)
-    if len(duals) > MAX_LOCAL_RANK or len(bands) < _MANY_PLANES or len(bands) * count <= _MANY_PAIRS:
-        return planes.search(slice(None))
-    return planes.search_caps() if frame.spherical else planes.search_facets()
+    if not (planes.are_many and frame.has_patches):
+        return planes.search_all()
+    (doubtful,) = (~planes.clear_in_patches()).nonzero()
+    rest = bases.take(doubtful), duals[:, doubtful], bands[doubtful], ignored[:, doubtful]
+    planes = _Planes(frame, *rest, tick)
+    owners, members = planes.search_all() if len(doubtful) > _WORTH_A_TREE else planes.search(slice(None))
+    return doubtful.take(owners), members
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,9 +47,44 @@ class _Planes:
     ignored: Indices
     tick: Tick
 
+    @property
+    def are_many(self) -> bool:
+        """Whether there is a quicker way than to search for each."""
+        rank, count = len(self.duals), len(self.bands)
+        return (
+            rank <= MAX_LOCAL_RANK and count >= _MANY_PLANES and count * len(self.frame.members) > _MANY_PAIRS
+        )
+
+    def search_all(self) -> tuple[Indices, Indices]:
+        if not self.are_many:
+            return self.search(slice(None))
+        return self.search_caps() if self.frame.spherical else self.search_facets()
+
     def search(self, chosen: Indices | slice) -> tuple[Indices, Indices]:
         normals, bands = self.duals.T[chosen], self.bands[chosen]
         return self.frame.slabs.outside(normals, 1 - bands, self.ignored[:, chosen], self.tick, 1 + bands)
+
+    def clear_in_patches(self) -> Mask:
+        """The planes that have no rival in their target's patch, and cut off nothing outside its ball."""
+        frame, patches, targets = self.frame, self.frame.patches, self.bases.targets
+        steepness, width = column_lengths(self.duals), patches.lists.shape[1]
+        cosines = (1 - 2 * self.bands) / (frame.sizes.max() * steepness)
+        clear = patches.list_caps(targets, (self.duals / steepness).T, cosines)
+        (listed,) = clear.nonzero()
+        if not listed.size:
+            return clear
+        listed = listed.take(patches.order(targets.take(listed)))
+        seating = patches.seating(targets.take(listed))
+        normals = seating.table((self.duals / (1 - 2 * self.bands)).take(listed, axis=1))
+        high = np.empty((*seating.shape, width), dtype=np.bool_)
+        for block in seating.blocks:
+            heights = normals[block] @ frame.signed.take(seating.lists[block], axis=1).swapaxes(0, 1)
+            np.greater_equal(np.abs(heights, out=heights), 1, out=high[block])
+        owners, slots = np.divmod(np.flatnonzero(high.reshape(-1, width).take(seating.seats, axis=0)), width)
+        members = seating.lists[seating.rows.take(owners), slots] % len(frame.members)
+        owners = listed.take(owners)
+        clear[owners[np.logical_and.reduce(self.ignored.take(owners, axis=1) != members)]] = False
+        return clear
 
     def search_caps(self) -> tuple[Indices, Indices]:
         """Among equally long points a plane cuts off a cap, which seldom holds more than basis and target."""

@@ -10,7 +10,16 @@ from ..geometry.progress import Tick
 from ..geometry.slabs import MAX_LOCAL_RANK
 from .arcs import arc_bases
 from .bases import Bases, apply
-from .candidates import LENDERS_EACH, Borrowed, Pools, Shared, nearest_columns
+from .candidates import (
+    LENDERS_EACH,
+    Borrowed,
+    Candidates,
+    Nearby,
+    Shared,
+    closest_columns,
+    nearest_columns,
+    nearest_pools,
+)
 from .certify import Verdict, judge
 from .dual_simplex import ascend
 from .frame import Frame, column_lengths
@@ -30,8 +39,8 @@ _ARC_WIDTH = 10
 
 # Yields what it proves, and returns the targets that remain.
 _Stage = Generator[Verdict, None, Indices]
-# The same columns for all targets, or a function from targets to a row of columns for each.
-_Offer = Shared | Callable[[Indices], Indices]
+# The same columns for all targets, or a function from targets to their own.
+_Offer = Shared | Callable[[Indices], Candidates]
 
 
 class Search:
@@ -43,6 +52,7 @@ class Search:
         self._rank, self._count = len(frame.signed), len(frame.members)
         self._shortlist = np.empty(0, dtype=np.intp)
         self._seeds_added = self._shortlist_works = False
+        self._arcs_work: bool | None = None
         self._rough_works, self._least_length = True, 0.0
         self._latest = np.full((self._rank, self._count), -1)  # each target's best columns so far
         self._lenders = np.empty(0, dtype=np.intp)
@@ -53,8 +63,11 @@ class Search:
         if self._rank <= MAX_LOCAL_RANK:
             targets = yield from self._among_closest(targets)
             targets = yield from self._on_arcs(targets)
-            targets = yield from self._among_nearest(targets)
-            targets = yield from self._among_shortlist(targets)
+            targets = yield from self._in_patches(targets)
+            # The few that the patches leave are close to their optima, and do not pay for a tree.
+            if len(targets) > _TRIAL or not frame.has_patches:
+                targets = yield from self._among_nearest(targets)
+                targets = yield from self._among_shortlist(targets)
             started = (self._latest[0, targets] >= 0).all()
             if (
                 self._count > (_MANY_WHEN_STARTED if started else _MANY_MEMBERS)
@@ -90,24 +103,32 @@ class Search:
         frame, count = self._frame, self._count
         if not (0 < len(targets) <= _FEW_TARGETS and count > _MANY_WHEN_STARTED):
             return targets
-        close = [np.isin(frame.members, self._likely, kind="table").nonzero()[0][:_LONG_SHORTLIST]]
-        for goal in frame.directions(targets).T:
-            cosines = np.abs(goal @ frame.signed[:, :count]) / frame.sizes[:count]
-            close.append(cosines.argpartition(-_SEEDS)[-_SEEDS:])
-        return (yield from self._try(targets, Shared(frame, self._tick, sorted_set(np.concatenate(close)))))
+        likely = np.isin(frame.members, self._likely, kind="table").nonzero()[0][:_LONG_SHORTLIST]
+        close = np.concatenate([likely, targets, closest_columns(frame, targets, _SEEDS).ravel() % count])
+        return (yield from self._try(targets, Shared(frame, self._tick, sorted_set(close))))
 
     def _on_arcs(self, targets: Indices) -> _Stage:
         """Unit vectors in a plane have their neighbours next to them, one on either side."""
         frame = self._frame
         if self._rank < 3 or frame.level.detected or not (frame.spherical and self._are_many(targets)):
             return targets
-        probes = targets[:: len(targets) // _FEW_TARGETS]
-        if not arc_bases(frame, probes, nearest_columns(frame, probes, _ARC_WIDTH)).targets.size:
+        if self._arcs_work is None:
+            probes = targets[:: len(targets) // _FEW_TARGETS]
+            found = arc_bases(frame, probes, closest_columns(frame, probes, _ARC_WIDTH))
+            self._arcs_work = bool(found.targets.size)
+        if not self._arcs_work:
             return targets
-        verdict = judge(
-            frame, arc_bases(frame, targets, nearest_columns(frame, targets, _ARC_WIDTH)), self._tick
-        )
+        bases = arc_bases(frame, targets, nearest_columns(frame, targets, _ARC_WIDTH))
+        verdict = judge(frame, bases, self._tick)
         verdict.optimal[verdict.owners] = False  # ties need a full basis
+        return (yield from _accept(verdict, targets))
+
+    def _in_patches(self, targets: Indices) -> _Stage:
+        """Equally long points have their neighbours in the ball around their patch."""
+        frame = self._frame
+        if self._rank < 2 or not (frame.spherical and self._are_many(targets)):
+            return targets
+        verdict = self._judged(targets.take(frame.patches.order(targets)), partial(Nearby, frame))
         return (yield from _accept(verdict, targets))
 
     def _among_nearest(self, targets: Indices) -> _Stage:
@@ -116,8 +137,8 @@ class Search:
         for width in (narrowest, 4 * narrowest):
             if not (self._are_many(targets) and width < self._count // 8 and self._are_outer(targets)):
                 break
-            offer = partial(nearest_columns, frame, width=width)
-            trial = targets if frame.spherical and width == narrowest else _some(targets)
+            offer = partial(nearest_pools, frame, width=width)
+            trial = _some(targets)
             failed, rest = (yield from self._try(trial, offer)), _without(targets, trial)
             if rest.size and len(failed) < len(trial) * 2 / 3:
                 rest = yield from self._try(rest, offer)
@@ -190,7 +211,7 @@ class Search:
         for block in blocks(len(targets), min(self._rank**2 + 4, 400)):
             self._tick()
             part = targets[block]
-            candidates = offer if isinstance(offer, Shared) else Pools(self._frame, part, offer(part))
+            candidates = offer if isinstance(offer, Shared) else offer(part)
             bases, found = ascend(self._frame, part, candidates)
             pieces.append(bases if found.all() else bases.take(found.nonzero()[0]))
         bases = Bases.joined(pieces)
@@ -204,7 +225,9 @@ def _some(targets: Indices) -> Indices:
 
 
 def _without(targets: Indices, some: Indices) -> Indices:
-    return targets[:0] if len(some) == len(targets) else np.delete(targets, targets.searchsorted(some))
+    return (
+        targets[:0] if len(some) == len(targets) else np.delete(targets, targets.searchsorted(np.sort(some)))
+    )
 
 
 def _accept(verdict: Verdict, targets: Indices) -> _Stage:
