@@ -59,11 +59,10 @@ class Cover:
         first = int(np.append((self.points != longer.points[:n]).ravel(), True).argmax()) // 3
         places = np.delete(np.arange(n + gained), slice(first, first + gained))
         places = np.concatenate([places, places + n + gained])
-        points, sizes, outer = (
-            np.insert(each, [first] * gained, 0, axis=0)
-            for each in (self.points, self.outlines.sizes, self.outer)
-        )
-        return Cover(points, Rows.packed(places[self.outlines.values], sizes), outer, self.tolerance), places
+        at = [first] * gained
+        outlines = Rows.packed(places[self.outlines.values], np.insert(self.outlines.sizes, at, 0))
+        points, outer = np.insert(self.points, at, 0, axis=0), np.insert(self.outer, at, False)
+        return Cover(points, outlines, outer, self.tolerance), places
 
 
 @dataclass(frozen=True, eq=False)
