@@ -12,6 +12,7 @@ import numpy as np
 from ...geometry.arrays import Indices
 from .atomic import write_atomically
 from .document import Scene
+from .readable_json import readable_json
 
 FORMAT = "conescope-scene"
 VERSION = 1
@@ -31,20 +32,16 @@ class Versioned(msgspec.Struct):
 _Layout = TypeVar("_Layout", bound=Versioned)
 
 
+class _Saved(Versioned):
+    scene: Scene | None = None
+
+
 class _Envelope(Versioned):
     scene: msgspec.Raw = msgspec.Raw()
 
 
-def scene_fields(scene: Scene) -> dict[str, Any]:
-    # The encoder cannot put whole-number keys in order, so they are first made strings.
-    return dict(msgspec.to_builtins(scene, enc_hook=np.ndarray.tolist, str_keys=True, order="deterministic"))
-
-
 def encode_scene(scene: Scene) -> bytes:
-    body = msgspec.json.encode(scene_fields(scene))
-    text = msgspec.json.format(msgspec.json.encode(_Envelope(FORMAT, VERSION, msgspec.Raw(body))), indent=1)
-    # One point a line. JSON strings hold no raw line breaks, so only arrays of numbers match.
-    return re.sub(rb"\n +(?=[-\d])|(?<=\d)\n +(?=\])", b" ", text) + b"\n"
+    return readable_json(_Saved(FORMAT, VERSION, scene))
 
 
 def _check_size(text: bytes) -> None:

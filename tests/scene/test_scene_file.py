@@ -39,6 +39,15 @@ def test_a_preset_saves_as_it_opens(name):
     assert encode_scene(decode_scene(content)) == content
 
 
+def test_a_large_scene_has_one_point_a_line_and_its_text_is_left_alone():
+    points = np.random.default_rng(0).normal(size=(30_000, 3))
+    content = encode_scene(replace(Scene.of(points), title="], [", names=("], [",) * len(points)))
+    rows = [json.loads(line.rstrip(b",")) for line in content.splitlines() if line.startswith(b"   [")]
+    assert rows[: len(points)] == points.tolist()
+    again = decode_scene(content)
+    assert {again.title, *again.names} == {"], ["}
+
+
 def test_a_version_1_scene_opens_whole():
     scene = load_scene(VERSION_1)
     assert (scene.title, scene.description) == ("Version 1 <b>", "Every field is set")

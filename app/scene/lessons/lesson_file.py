@@ -1,7 +1,6 @@
 """Lessons as versioned JSON, and the ones that come with conescope."""
 
 import os
-import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
@@ -13,6 +12,7 @@ from ....geometry.counterexample import counterexample
 from .. import scene_file
 from ..atomic import write_atomically
 from ..document import Construction, Scene
+from ..readable_json import readable_json
 from ..rings import as_built
 from ..sources import ASSETS
 from ..stage import DRAWINGS, MOST_DRAWINGS, Stage
@@ -52,16 +52,17 @@ def encode_lesson(lesson: Lesson) -> bytes:
         )
         for step, before in zip(lesson.steps, earlier, strict=False)
     ]
-    text = msgspec.json.format(msgspec.json.encode(_File(FORMAT, VERSION, lesson.title, steps)), indent=1)
-    # A list of numbers, or of layers, on one line. JSON strings hold no raw line breaks.
-    lists = rb'\[\n(?: +(?:[-+.\deE]+|"[-a-z]+"),?\n)+ +\]'
-    return re.sub(lists, lambda found: re.sub(rb"\n +", b" ", found[0]), text) + b"\n"
+    return readable_json(_File(FORMAT, VERSION, lesson.title, steps))
+
+
+def _fields(scene: Scene) -> dict[str, Any]:
+    return dict(msgspec.to_builtins(scene, enc_hook=np.ndarray.tolist, str_keys=True, order="deterministic"))
 
 
 def _brief(scene: Scene, before: Scene | None) -> dict[str, Any]:
     """Without what the reader fills in: defaults, and points that are built or are the last step's."""
-    fields = scene_file.scene_fields(scene)
-    usual = scene_file.scene_fields(Scene(dimension=scene.dimension, points=np.empty(0)))
+    fields = _fields(scene)
+    usual = _fields(Scene(dimension=scene.dimension, points=np.empty(0)))
     fields["style"] = {key: value for key, value in fields["style"].items() if value != usual["style"][key]}
     usual["style"] = {}
     kept = scene.construction is None and before is not None and np.array_equal(scene.points, before.points)
