@@ -15,14 +15,15 @@ from . import SOURCE_HELP
 def add_source_arguments(parser: ArgumentParser, optional: bool = False) -> None:
     parser.add_argument("source", nargs="?" if optional else None, metavar="SOURCE", help=SOURCE_HELP)
     add = parser.add_argument_group(
-        "reading a points file", "A COLUMN is a name, or a number counted from 1."
+        "reading a points file",
+        "A PART is a column's name or number, or a row such as 'row 9'. Both count as in messages.",
     ).add_argument
     add("--points-in", choices=(ROWS, COLUMNS), help="default: from the header, the labels or the shape")
     add("--transpose", dest="points_in", action="store_const", const=COLUMNS, help="--points-in columns")
     add("--variable", "--sheet", metavar="NAME", help="the variable or sheet that holds the points")
-    add("--labels", metavar="NAME", help=f"the variable or column of true labels, or {NO_LABELS}")
-    add("--keep", action="append", default=[], metavar="COLUMN", help="take it as a coordinate")
-    add("--skip", action="append", default=[], metavar="COLUMN", help="leave it out")
+    add("--labels", metavar="NAME", help=f"the variable, column or row of true labels, or {NO_LABELS}")
+    add("--keep", action="append", default=[], metavar="PART", help="take it as part of the points")
+    add("--skip", action="append", default=[], metavar="PART", help="leave it out")
     add("--header", action=BooleanOptionalAction, help="whether a first row of numbers names the columns")
     add("--decimal-comma", action="store_true", help="1,234 is less than 2")
 

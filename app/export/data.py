@@ -18,9 +18,9 @@ from ...solver.validation import as_array, as_points
 from ..scene.atomic import replacing
 from ..scene.document import UNLABELLED, Scene
 from ..scene.sources import load_source, spare_source
+from ..scene.tables.cells import needs_apostrophe
 from ..scene.tables.labels import as_labels, as_names, cells_of
 from ..scene.tables.reading import OWN_MARK, Dataset
-from ..scene.tables.text import NEEDS_APOSTROPHE
 
 if TYPE_CHECKING:
     from ...solver.clustering.pipeline import Clustering
@@ -265,7 +265,7 @@ def _cells(numbers: NDArray[Any], separator: str = ",") -> list[str]:
 
 
 def _quoted(text: str) -> str:
-    guarded = "'" * bool(NEEDS_APOSTROPHE.match(text)) + text
+    guarded = "'" * needs_apostrophe(text) + text
     return '"{}"'.format(guarded.replace('"', '""'))
 
 

@@ -1,5 +1,6 @@
 """One try at reading a points file for the window, and the other ways that the user could choose."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -7,8 +8,8 @@ from ...solver.validation import as_points
 from .document import Scene
 from .method import first_look
 from .points_file import Contents
-from .tables.reading import COLUMNS, AmbiguousFile, Dataset, Reading
-from .tables.variables import matrices, shape_text, vectors
+from .tables.reading import COLUMN, COLUMNS, ROW, AmbiguousFile, Dataset, Place, Reading, given_rows
+from .tables.variables import matrices, points_variable, shape_text, vectors
 
 _MOST_OFFERED = 300  # rows or columns, from each end
 _SURE_DIMENSIONS = 4  # nobody means 3 points in 300 dimensions
@@ -24,7 +25,7 @@ class Opening:
     problem: ValueError | None
     variables: dict[str, str]
     labels: dict[str, str]
-    columns: dict[str, str]
+    parts: dict[str, Place]  # the rows and columns that can be kept or skipped
 
     @property
     def name(self) -> str:
@@ -39,7 +40,7 @@ class Opening:
     @property
     def hopeless(self) -> bool:
         """Whether it failed, and there is nothing else to choose."""
-        others = isinstance(self.problem, AmbiguousFile) or max(len(self.variables), len(self.columns)) > 1
+        others = isinstance(self.problem, AmbiguousFile) or max(len(self.variables), len(self.parts)) > 1
         return self.problem is not None and not others
 
     @cached_property
@@ -58,32 +59,41 @@ def try_reading(contents: Contents, reading: Reading) -> Opening:
         as_points(data.points)  # the solver's limits
     except ValueError as error:
         data, problem = None, error
-    if not contents.tables:
-        variables, labels = (
-            {
-                f"{name} ({shape_text(array)})".strip(): name
-                for name, array in kind(contents.variables).items()
-            }
-            for kind in (matrices, vectors)
-        )
-        return Opening(contents, reading, data, problem, variables, labels, {})
-    try:
-        table = contents.table(reading)
-        names = [] if table.names_may_be_title else table.names
-        width, height = max(map(len, table.sample)), len(table.rows) - table.start
-    except ValueError:
-        names, width, height = [], 0, 0
+    names, rows, width = _extent(contents, reading)
+    by_columns = (data.points_in if data else reading.points_in) == COLUMNS
     columns = {
-        f"column {at + 1}" + (f" ({names[at][:30]})" if at < len(names) and names[at] else ""): str(at + 1)
-        for at in _ends(width)
+        f"column {at}" + (f" ({names[at - 1][:30]})" if at <= len(names) and names[at - 1] else ""): Place(
+            COLUMN, at
+        )
+        for at in _ends(range(1, width + 1))
     }
-    labels = columns
-    if (data.points_in if data else reading.points_in) == COLUMNS:
-        labels = {f"row {at + 1}": str(at + 1) for at in _ends(height)}
-    return Opening(
-        contents, reading, data, problem, {name: name for name in contents.tables}, labels, columns
+    # Rows that are points are too many to offer, but one that was chosen can be changed back.
+    offered = sorted(given_rows((*reading.keep, *reading.skip)).union(_ends(rows) if by_columns else ()))
+    lines = {f"row {at}": Place(ROW, at) for at in offered}
+    variables, labels = (
+        {f"{name} ({shape_text(array)})".strip(): name for name, array in kind(contents.variables).items()}
+        for kind in (matrices, vectors)
     )
+    variables |= {name: name for name in contents.tables}
+    labels |= {text: str(place.number) for text, place in (lines if by_columns else columns).items()}
+    parts = lines | columns if by_columns else columns | lines
+    return Opening(contents, reading, data, problem, variables, labels, parts)
 
 
-def _ends(count: int) -> list[int]:
-    return sorted({*range(count)[:_MOST_OFFERED], *range(count)[-_MOST_OFFERED:]})
+def _extent(contents: Contents, reading: Reading) -> tuple[Sequence[str], Sequence[int], int]:
+    """The names of the columns, the numbers of the rows, and the width, as far as they are known."""
+    try:
+        if contents.tables:
+            table = contents.table(reading)
+            names = () if table.names_may_be_title else table.names
+            return names, table.rows.numbers[table.start :].tolist(), max(map(len, table.sample))
+        array = contents.variables.get(reading.variable or points_variable(contents.variables))
+    except ValueError:
+        array = None
+    if array is None or array.ndim != 2:
+        return (), (), 0
+    return (), range(1, len(array) + 1), array.shape[1]
+
+
+def _ends(numbers: Sequence[int]) -> list[int]:
+    return sorted({*numbers[:_MOST_OFFERED], *numbers[-_MOST_OFFERED:]})

@@ -13,7 +13,7 @@ from .tables.columns import from_table
 from .tables.isolated import check_size
 from .tables.reading import AmbiguousFile, Dataset, Reading, listed
 from .tables.text import Table, split_table
-from .tables.variables import Variables, from_variables
+from .tables.variables import Variables, from_variables, with_axes_joined
 
 _ARRAY_READERS = {".npy": read_npy, ".npz": read_npz, ".mat": read_mat}
 _SHEET_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
@@ -45,9 +45,9 @@ class Contents:
                 raise ValueError("The file is empty.")
             check_size(size)
             if suffix in _ARRAY_READERS:
-                return cls(variables=_ARRAY_READERS[suffix](file), path=file)
+                return cls(variables=with_axes_joined(_ARRAY_READERS[suffix](file)), path=file)
             if suffix not in _SHEET_SUFFIXES:
-                return cls.of_text(file.read_text(encoding="utf-8-sig", errors="replace"), file)
+                return cls.of_text(file.read_bytes().decode("utf-8-sig", errors="replace"), file)
             if not (sheets := read_sheets(file)):
                 raise ValueError("No visible sheet holds numbers.")
             return cls(sheets, path=file)
@@ -61,7 +61,7 @@ class Contents:
 
     def table(self, reading: Reading) -> Table:
         sheet = self._sheet(reading.variable)
-        return split_table(self.tables[sheet], reading, "\t" if sheet else None)
+        return split_table(self.tables[sheet], reading, from_sheet=bool(sheet))
 
     def _sheet(self, wanted: str | None) -> str:
         if wanted is None and len(self.tables) > 1:
@@ -101,9 +101,10 @@ def read_data(
     """The `points` of a text table, a spreadsheet or an NPY, NPZ or MAT file, with their `truth` and `names`.
 
     `points_in` is "rows" or "columns", `variable` names the points' variable or sheet, and `labels` the true
-    labels' variable or column, or is "none". In a table, the columns in `keep` are coordinates and those in
-    `skip` are not; each is a name, or a number as messages count it, such as "1". `header` says whether a
-    first row of numbers names the columns, and `decimal_comma` that 1,234 is less than 2.
+    labels' variable or column, or is "none". The columns and rows in `keep` are part of the points and those
+    in `skip` are not; each is a column's name, or a number as messages count it, such as "1" or "row 9". In a
+    table, `header` says whether a doubtful first row names the columns, and `decimal_comma` that 1,234 is
+    less than 2.
 
     Raises ValueError, naming the file and the cause, for a file that cannot be read without guessing.
     """

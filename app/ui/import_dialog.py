@@ -28,7 +28,7 @@ from ...solver.assumptions import point_name
 from ..picture.guides import number_text
 from ..scene.document import Scene
 from ..scene.opening import Opening, try_reading
-from ..scene.tables.reading import COLUMNS, NO_LABELS, ROWS, AmbiguousFile, Dataset, Reading
+from ..scene.tables.reading import COLUMNS, NO_LABELS, ROW, ROWS, AmbiguousFile, Dataset, Reading
 from .widgets import complain, scrolling
 from .worker import Worker, explanation
 
@@ -36,7 +36,6 @@ _SHOWN_POINTS, _SHOWN_AXES = 100, 40
 _MOST_ANSWERS = 12
 _Button = QDialogButtonBox.StandardButton
 _Check = Qt.CheckState
-_VALUE = Qt.ItemDataRole.UserRole
 
 
 class ImportDialog(QDialog):
@@ -134,19 +133,19 @@ class ImportDialog(QDialog):
 
     def _choose_labels(self) -> None:
         chosen = self.labels.currentData()
-        # A variable's length can settle the way; a table's rows and columns were listed for this way.
-        way = self._way() if self.opening.columns else self._reading.points_in
+        # A variable's length can settle the way; the rows or columns were listed for this way.
+        way = self._reading.points_in if chosen in self.opening.contents.variables else self._way()
         self._read(replace(self._reading, labels=chosen, points_in=way))
 
     def _choose_column(self, item: QListWidgetItem) -> None:
-        number, reading, used = item.data(_VALUE), self._reading, item.checkState() == _Check.Checked
+        place, reading = self.opening.parts[item.text()], self._reading
+        option, used = place.option, item.checkState() == _Check.Checked
         keep, skip = (
-            tuple(each for each in given if each != number) for given in (reading.keep, reading.skip)
+            tuple(each for each in given if each != option) for given in (reading.keep, reading.skip)
         )
-        labels = None if reading.labels == number and self._way() != COLUMNS else reading.labels
-        self._read(
-            replace(reading, keep=keep + (number,) * used, skip=skip + (number,) * (not used), labels=labels)
-        )
+        labelling = reading.labels == str(place.number) and (place.kind == ROW) == (self._way() == COLUMNS)
+        keep, skip = ((*keep, option), skip) if used else (keep, (*skip, option))
+        self._read(replace(reading, keep=keep, skip=skip, labels=None if labelling else reading.labels))
 
     def _answer(self, answer: dict[str, Any], _: bool = False) -> None:
         self._read(replace(self._reading, **answer))
@@ -191,17 +190,14 @@ class ImportDialog(QDialog):
         for way, button in self.ways.items():
             button.setChecked(way == self._way())
             button.setEnabled(not (data and data.trajectories and opening.contents.variables))
-        self._form.setRowVisible(self.columns, bool(opening.columns))
+        self._form.setRowVisible(self.columns, bool(opening.parts))
         with QSignalBlocker(self.columns):
-            if [self.columns.item(row).text() for row in range(self.columns.count())] != list(
-                opening.columns
-            ):
+            if [self.columns.item(row).text() for row in range(self.columns.count())] != list(opening.parts):
                 self.columns.clear()
-                self.columns.addItems(list(opening.columns))
-            for row, number in enumerate(opening.columns.values()):
-                used = int(number) - 1 in data.coordinates if data else number not in reading.skip
-                self.columns.item(row).setData(_VALUE, number)
-                self.columns.item(row).setCheckState(_Check.Checked if used else _Check.Unchecked)
+                self.columns.addItems(list(opening.parts))
+            for row, place in enumerate(opening.parts.values()):
+                unused = place in data.unused if data else place.option in reading.skip
+                self.columns.item(row).setCheckState(_Check.Unchecked if unused else _Check.Checked)
 
     def _show_answers(self, answers: dict[str, dict[str, Any]]) -> None:
         page = QWidget()

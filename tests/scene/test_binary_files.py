@@ -152,7 +152,7 @@ def test_the_command_line_asks_in_its_own_options_and_says_what_it_guessed(saved
         ({"a": "text", "b": TRUTH}, {}, "No variable is a matrix"),
         ({"X": PLAIN}, {"variable": "Y"}, "no variable called 'Y'. It holds X"),
         ({"X": PLAIN, "s": TRUTH[:5]}, {"labels": "s"}, "need 8 or 3 labels"),
-        ({"X": PLAIN}, {"skip": "1"}, "tables only"),
+        ({"X": PLAIN}, {"header": True}, "tables only"),
     ],
 )
 @pytest.mark.parametrize("kind", ["v7.mat", "v73.mat"])
@@ -171,6 +171,11 @@ def test_a_workbook_is_read_like_a_table(tmp_path):
     rows[5][3] = None
     with pytest.raises(ValueError, match=r"line 6, column 4 \(y\): The cell is empty"):
         conescope.read_data(workbook(tmp_path / "a.xlsx", Points=rows))
+
+
+def test_the_numbers_of_a_sheet_are_never_taken_for_thousands(tmp_path):
+    rows = [[1.234, 2.345], [567, 1.111]]
+    assert conescope.read_points(workbook(tmp_path / "a.xlsx", Points=rows)).tolist() == rows
 
 
 def test_one_of_several_sheets_must_be_chosen(tmp_path):

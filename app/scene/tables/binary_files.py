@@ -11,8 +11,9 @@ from typing import IO
 
 import numpy as np
 
+from .arrays import Array
 from .isolated import TooLargeError, check_size, read_isolated
-from .variables import Array, Variables
+from .variables import Variables
 
 _BAD_HEADER = (ValueError, TypeError, LookupError, OverflowError, SyntaxError, TokenError)
 _BAD_ARCHIVE = (EOFError, OSError, RuntimeError, zipfile.BadZipFile, zlib.error)

@@ -6,8 +6,8 @@ from functools import lru_cache
 _ASIDE = re.compile(
     r"#|no|nr|unnamed \d+|point|sample|row|obs|y (true|pred)|(ground ?)?truth|gt|gnd"
     r"|date|datum|time( ?stamp)?"
-    r"|(.* )?(id|idx|index|number|name|label|class|cluster|group|component|subspace|category|species|target"
-    r"|type|status|colou?r|note|comment|description)(e?s)?"
+    r"|(?![xyz] component)(.* )?(id|idx|index|number|name|label|class|cluster|group|component|subspace"
+    r"|category|species|target|type|status|colou?r|note|comment|description)(e?s)?"
 )
 # The surest first: `cluster` may as well be some program's result.
 _LABELS = tuple(
@@ -22,6 +22,11 @@ _LABELS = tuple(
 )
 _NAME = re.compile(r"((point|sample|row|file) ?)?(name|id)s?|point|sample")
 _AXIS = re.compile(r"[a-z]|[a-z]* ?\d+")
+_SUMMARY = re.compile(
+    r"((grand|sub|col|column|row) ?)?(totals?|sums?|means?|average|avg|median|centroid|std|stdev)"
+    r"|totale?|totaal|su?omm?[ae]|summ?[ae]|gesamt(summe)?|mittelwert|moyenne|promedio|σ|итого|合計|合计|平均"
+)
+_SPREAD = re.compile(r"count|n|min(imum)?|max(imum)?|sd|st(an)?d(ard)?( ?dev(iation)?)?|var(iance)?|range")
 _UNIT = re.compile(r"[(\[].*")
 
 
@@ -50,3 +55,20 @@ def is_name(name: str) -> bool:
 def is_axis(name: str) -> bool:
     """Whether it is named as coordinates are: x, b, V1, dim_2, 0."""
     return bool(_AXIS.fullmatch(plain_name(name))) and not is_aside(name)
+
+
+def may_be_measured(name: str) -> bool:
+    """Whether a name that sets a column aside could as well be a quantity's: NO, or Reynolds number."""
+    return is_aside(name) and not re.fullmatch(
+        r"date|datum|time.*|unnamed.*|(.* )?(id|name)", plain_name(name)
+    )
+
+
+def is_summary(name: str) -> bool:
+    """Whether it names totals or means. An apostrophe marks a name that only looks so."""
+    return not name.startswith("'") and bool(_SUMMARY.fullmatch(plain_name(name)))
+
+
+def is_statistic(name: str) -> bool:
+    """Whether it could name a summary, though `Max` may as well be anybody."""
+    return is_summary(name) or (not name.startswith("'") and bool(_SPREAD.fullmatch(plain_name(name))))

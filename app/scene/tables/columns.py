@@ -2,22 +2,25 @@
 
 import re
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
-from ....geometry.arrays import Floats
-from .column_names import is_aside, is_axis, is_name, label_rank, plain_name
+from ....geometry.arrays import Floats, Indices
+from .cells import DATE_OR_TIME, MISSING, NUMBER, as_float, is_formula, is_meant_as_number, unmarked
+from .column_names import is_aside, is_axis, is_name, is_summary, label_rank, may_be_measured, plain_name
+from .doubts import Matrix, counts_up, is_whole, question
 from .labels import as_labels, as_names
 from .numbers import read_numbers
 from .orientation import either_way, orientation
-from .reading import COLUMNS, NO_LABELS, ROWS, AmbiguousFile, Answer, Dataset
-from .text import DATE_OR_TIME, MISSING, NUMBER, Table
+from .reading import COLUMN, COLUMNS, NO_LABELS, ROW, ROWS, AmbiguousFile, Dataset, Place, places, position
+from .summaries import named_summaries
+from .text import Table
 
 _XYZ = ("x", "y", "z")
-# A number with a unit, a bracket or thousands separators is to be refused, not dropped as a name.
-_MEANT_AS_NUMBER = re.compile(r"[^\w']*\d")
+_XYZ_OR_NUMBERED = re.compile(r"[xyz]\d*")
 _NUMBERED_AXIS = re.compile(r"(x|d|dim|dimension|axis|coord|coordinate|pc|f|feature|v|var) ?\d+")
-_SUMMARY = re.compile(r"((grand )?totals?|sum(me)?|gesamt|mean|average|median|mittelwert):?", re.IGNORECASE)
+_NOT_LABELS = "Labels are whole numbers or words."
 _NO_COORDINATES = "No column holds coordinates: all are names, numbering or labels."
 
 
@@ -31,16 +34,19 @@ def from_table(table: Table) -> Dataset:
 class _Columns:
     def __init__(self, table: Table) -> None:
         self.table, reading = table, table.reading
+        self._text = cache(table.column)
         width = max(len(table.names), *map(len, table.sample))
         self.names = [plain_name(name) for name in table.names] + [""] * (width - len(table.names))
+        heads = [*table.names, *self.names[len(table.names) :]]
+        self.sure, self.skipped = (places(given, heads) for given in (reading.keep, reading.skip))
         self.keep, self.skip = (
-            {self._find(name) for name in given} for given in (reading.keep, reading.skip)
+            {number - 1 for kind, number in given if kind == COLUMN} for given in (self.sure, self.skipped)
         )
         # A table in a sheet need not start in column A.
         self.first = next((column for column in range(width) if any(self._sample(column))), 0)
         self.labels = None
         if reading.labels not in (None, NO_LABELS) and reading.points_in != COLUMNS:
-            self.labels = self._find(str(reading.labels))
+            self.labels = position(str(reading.labels), heads, COLUMN)
         self.numeric = [
             column
             for column in range(width)
@@ -50,7 +56,7 @@ class _Columns:
             raise table.fault(table.start, None, _NO_COORDINATES)
         self.values = read_numbers(table, self.numeric)
         self.by_column = dict(zip(self.numeric, self.values.T, strict=True))
-        self.whole = {column for column in self.numeric if _is_whole(self.by_column[column])}
+        self.whole = {column for column in self.numeric if is_whole(self.by_column[column])}
         self.kept = [column for column in self.numeric if not self._is_index_or_label(column)]
         if not self.kept:
             raise table.fault(table.start, None, _NO_COORDINATES)
@@ -62,8 +68,13 @@ class _Columns:
             return table.reading.points_in, False
         shape = len(self.values), len(self.kept)
         wide = shape[0] < shape[1]
+        headed = (
+            bool(table.names)
+            and not table.names_may_be_title
+            and not all(self.names[column].isdigit() for column in self.kept)
+        )
         if (wide or shape[0] <= 4) and self.first in self.aside and not {"x", "y"}.issubset(self.names):
-            heads = [plain_name(cell) for cell in table.column(self.first) if not is_aside(cell)]
+            heads = [plain_name(cell) for cell in self._text(self.first) if not is_aside(cell)]
             if len(heads) > 1 and heads == list("xyzw"[: len(heads)]):
                 if not wide:
                     raise either_way(shape)
@@ -75,27 +86,33 @@ class _Columns:
                 and not is_name(self.names[self.first])
             ):
                 return orientation(shape)
-        headed = not table.names_may_be_title and not all(
-            self.names[column].isdigit() for column in self.kept
-        )
-        if (table.names and headed) or self.labels is not None or any(map(self._is_words, self.aside)):
+            if (
+                self._is_words(self.first)
+                and not headed
+                and 1 < shape[0] <= 4
+                and shape[1] >= max(8, 2 * shape[0])
+            ):
+                raise either_way(shape)  # the words may name the coordinates
+        if headed or self.labels is not None or any(map(self._is_words, self.aside)):
             return ROWS, False
         return orientation(shape)
 
     def by_rows(self) -> Dataset:
-        kept, names = list(self.kept), self.names
-        if not self.whole.issuperset(kept):
-            for column in sorted(self.whole.intersection((kept[0], kept[-1])) - self.keep):
-                if not self._is_surely_axis(column):
-                    self._ask_if_doubtful(column)
-        if sorted(names[column] for column in kept) == list(_XYZ[: len(kept)]):
-            kept.sort(key=names.__getitem__)
-        texts = {column: self.table.column(column) for column in self.aside if self._may_be_told(column)}
+        kept, names = self.kept, self.names
+        self._ask_about_gaps_and_names()
+        axes = {Place(COLUMN, column + 1) for column in self.whole if self._is_surely_axis(column)}
+        points = self._coordinates(kept)
+        self._ask_if_doubtful(points, ROWS, self.table.rows.numbers[self.table.start :], axes)
+        if kept != (ordered := sorted(kept, key=names.__getitem__)) and [
+            names[column] for column in ordered
+        ] == list(_XYZ[: len(kept)]):
+            points = self._coordinates(ordered)
+        texts = {column: self._text(column) for column in self.aside if self._may_be_told(column)}
         tracks = [f"{axis}{frame + 1}" for frame in range(max(2, len(kept) // 2)) for axis in "xy"]
         data = Dataset(
-            points=self._coordinates(kept),
+            points=points,
             trajectories=[names[column].replace(" ", "") for column in kept] == tracks,
-            coordinates=frozenset(kept),
+            unused=self._unused(),
         )
         named = [
             column for column in texts if column != self.labels and self._holds_names(column, texts[column])
@@ -104,39 +121,45 @@ class _Columns:
             named, key=lambda column: (not is_name(names[column]), "name" not in names[column]), default=None
         )
         if naming is not None:
-            data = replace(data, names=as_names(texts.pop(naming)))
-        self._refuse_summary()
+            data = replace(data, names=as_names(unmarked(texts.pop(naming))))
         labelling = None
         for column in self._label_columns(texts):
-            if labels := as_labels(texts[column]):
+            if labels := as_labels(unmarked(texts[column])):
                 data = replace(data, truth=labels[0], classes=labels[1], labels=self._called(column))
                 labelling = column
                 break
             if column == self.labels:
-                raise self.table.fault(self.table.start, column, "Labels are whole numbers or words.")
-        unused = [column for column in self.aside if names[column] and column not in (naming, labelling)]
-        return replace(data, left_out=tuple(map(self._called, unused)))
+                raise self.table.fault(self.table.start, column, _NOT_LABELS)
+        told = [column for column in self.aside if names[column] or self._is_words(column)]
+        left_out = [self._called(column) for column in told if column not in (naming, labelling)]
+        return replace(data, left_out=tuple(left_out))
 
     def by_columns(self) -> Dataset:
         """The header names the points, and the first column may name the rows."""
         table, wanted = self.table, self.table.reading.labels
         values = self._coordinates(self.kept)
-        heads = table.column(self.first) if self.first in self.aside else [""] * len(values)
+        heads = self._text(self.first) if self.first in self.aside else [""] * len(values)
+        lines = table.rows.numbers[table.start :]
         rows = [row for row, head in enumerate(heads) if label_rank(head) is not None and wanted is None]
-        if wanted is None and not any(heads) and _may_be_labels(values[-1]) and not _is_whole(values[0]):
-            last = {"points_in": COLUMNS, "labels": str(len(values))}
-            fault = table.fault(len(table.rows) - 1, None, "This row could be labels or a coordinate.")
-            raise AmbiguousFile(str(fault), {"true labels": last, "a coordinate": {"labels": NO_LABELS}})
         if wanted and wanted != NO_LABELS:
-            rows = [_position(wanted, heads, "row")]
-        coordinates = [row for row, head in enumerate(heads) if row not in rows and not is_aside(head)]
+            rows = [self._row(wanted, heads, lines)]
+        every = [Place(ROW, line) for line in lines.tolist()]
+        coordinates = [
+            row
+            for row, head in enumerate(heads)
+            if row not in rows and (every[row] in self.sure or not is_aside(head))
+        ]
         if not coordinates:
             raise table.fault(table.start, None, "No row holds coordinates.")
-        data = Dataset(
-            points=values[coordinates].T.copy(), points_in=COLUMNS, coordinates=frozenset(self.kept)
-        )
+        points = values[coordinates].T.copy()
+        axes = {every[row] for row in coordinates if _XYZ_OR_NUMBERED.fullmatch(plain_name(heads[row]))}
+        self._ask_if_doubtful(points, COLUMNS, lines[coordinates], axes)
+        aside = set(every).difference(map(every.__getitem__, coordinates))
+        data = Dataset(points=points, points_in=COLUMNS, unused=self._unused() | aside)
         if rows and (labels := as_labels(list(map(str, values[rows[0]].tolist())))):
-            data = replace(data, truth=labels[0], classes=labels[1], labels=f"row {rows[0] + 1}")
+            data = replace(data, truth=labels[0], classes=labels[1], labels=str(every[rows[0]]))
+        elif rows and wanted:
+            raise self._fault(every[rows[0]], _NOT_LABELS)
         header = [table.names[column] for column in self.kept if column < len(table.names)]
         if (
             len(header) == len(self.kept)
@@ -151,8 +174,16 @@ class _Columns:
             self.values if kept == self.numeric else np.column_stack([self.by_column[each] for each in kept])
         )
 
-    def _find(self, name: str) -> int:
-        return _position(name, [*self.table.names, *self.names[len(self.table.names) :]], "column")
+    def _row(self, wanted: str, heads: list[str], lines: Indices) -> int:
+        """The row of the body with this name, or on this line."""
+        if wanted.isdecimal() and int(wanted) in lines:
+            return int(lines.searchsorted(int(wanted)))
+        if wanted.isdecimal() or not any(heads):
+            raise ValueError(f"There is no row {wanted!r}. Give a line from {lines[0]} to {lines[-1]}.")
+        return position(wanted, heads, ROW)
+
+    def _unused(self) -> frozenset[Place]:
+        return frozenset(self.skipped.union(Place(COLUMN, column + 1) for column in self.aside))
 
     def _called(self, column: int) -> str:
         name = self.table.names[column] if self.names[column] and not self.table.names_may_be_title else ""
@@ -194,16 +225,6 @@ class _Columns:
         ]
         return sorted(ranks, key=ranks.__getitem__) + unnamed * (len(unnamed) == 1)
 
-    def _refuse_summary(self) -> None:
-        table = self.table
-        last = len(table.rows) - 1
-        for row in range(max(table.start, last - 3), last + 1):
-            if summary := next(filter(_SUMMARY.fullmatch, table.cells(row)[:2]), None):
-                problem = (
-                    f"The row {summary!r} seems to sum up the points, not to be one. Remove or rename it."
-                )
-                raise table.fault(row, None, problem)
-
     def _may_be_coordinate(self, column: int) -> bool:
         table, names, name = self.table, self.names, self.names[column]
         if column in self.keep:
@@ -219,10 +240,9 @@ class _Columns:
         cells = self._sample(column)
         if not cells or (column >= len(table.names) and 2 * len(cells) <= len(table.sample)):
             return False  # cells that stick out are refused with their own line
-        return any(
-            NUMBER.fullmatch(cell) or (_MEANT_AS_NUMBER.match(cell) and not DATE_OR_TIME.match(cell))
-            for cell in cells
-        ) or all(MISSING.fullmatch(cell) or (not cell and is_axis(name)) for cell in cells)
+        return any(map(is_meant_as_number, cells)) or all(
+            MISSING.fullmatch(cell) or is_formula(cell) or (not cell and is_axis(name)) for cell in cells
+        )
 
     def _is_index_or_label(self, column: int) -> bool:
         """Whether a column of numbers is no coordinate, where its name alone does not settle it."""
@@ -245,7 +265,7 @@ class _Columns:
                 raise self._question(table.start, column, f"{name!r} above could be a name or a title.")
             return True
         if column == self.first and name not in _XYZ and {"x", "y"}.issubset(names) and not only_whole:
-            return _counts_rows(self.by_column[column])
+            return counts_up(self.by_column[column]) and self.by_column[column][0] <= 1
         # As in scikit-learn: x1, x2, x3, y.
         return name == "y" and "x" not in names and sum(other[-1:].isdigit() for other in names) > 1
 
@@ -256,50 +276,58 @@ class _Columns:
             return {"x", "y"}.issubset(self.names) and self.names.count(name) == 1
         return name[:1] in _XYZ and name[1:].isdigit()
 
-    def _ask_if_doubtful(self, column: int) -> None:
-        """Whole numbers at one end of rows of decimals are often, but not always, an index or labels."""
-        values, start = self.by_column[column], self.table.start
-        headless = column == self.first and len(self.table.names) < len(self.names)
-        shuffled = headless and len(np.unique(values)) == len(values) >= 6 and values.min() >= 0
-        if shuffled or _counts_rows(values):
-            raise self._question(start, column, "This column could be row numbers or a coordinate.", False)
-        if _may_be_labels(values):
-            raise self._question(start, column, "This column could be labels or a coordinate.")
+    def _ask_about_gaps_and_names(self) -> None:
+        """What is left out of the coordinates for its name, or divides them, must look the part."""
+        table, names = self.table, self.names
+        for column in self.aside:
+            cells = self._sample(column)
+            if not any(cells) and not names[column] and self.kept[0] < column < self.kept[-1]:
+                problem = "This column is empty, so what is right of it could be another table."
+                right = [str(other + 1) for other in range(column + 1, len(names))]
+                answers = {
+                    meaning: {"skip": (*table.reading.skip, *skipped)}
+                    for meaning, skipped in (("one table", [str(column + 1)]), ("only the left one", right))
+                }
+                raise AmbiguousFile(str(table.fault(table.start, column, problem)), answers)
+            doubtful = (
+                may_be_measured(names[column]) and not {"x", "y"}.issubset(names) and column != self.labels
+            )
+            if (
+                doubtful
+                and all(map(NUMBER.fullmatch, cells))
+                and not all(as_float(cell).is_integer() for cell in cells)
+            ):
+                raise self._question(
+                    table.start, column, "This column is named as no coordinate, but holds decimals."
+                )
 
-    def _question(self, row: int, column: int, problem: str, labels: bool = True) -> AmbiguousFile:
-        number, reading = str(column + 1), self.table.reading
-        answers: dict[str, Answer] = {}
-        if labels and self.labels is None and column in self.whole:
-            answers["true labels"] = {"labels": number}
-        answers["a column to leave out"] = {"skip": (*reading.skip, number)}
-        answers["a coordinate"] = {"keep": (*reading.keep, number)}
-        return AmbiguousFile(str(self.table.fault(row, column, problem)), answers)
+    def _ask_if_doubtful(self, points: Floats, way: str, lines: Indices, axes: set[Place]) -> None:
+        """`axes` are named as coordinates."""
+        table, columns = self.table, [column + 1 for column in self.kept]
+        named = way == ROWS and bool(self.names[self.kept[0]]) and not table.names_may_be_title
+        matrix = Matrix(points, way, lines, columns, self.sure | axes, table.reading, self._fault, named)
+        self._ask_about_named_summaries(matrix)
+        matrix.ask_if_doubtful()
 
+    def _ask_about_named_summaries(self, matrix: Matrix) -> None:
+        table = self.table
+        lines = table.rows.numbers[table.start :]
+        for column in self.aside[:2]:
+            if self._is_words(column):
+                rows = named_summaries(cells := self._text(column))
+                found = [Place(ROW, line) for line in lines[rows].tolist()]
+                if self.sure.isdisjoint(found) and found:
+                    matrix.ask_about_summaries(found, cells[rows[0]])
+        last = self.kept[-1]  # among other columns, a mean may well be one more feature
+        if is_summary(self.names[last]) and not table.names_may_be_title and matrix.closing(COLUMN):
+            matrix.ask_about_summaries([matrix.place(COLUMN, -1)], table.names[last])
 
-def _is_whole(values: Floats) -> bool:
-    return bool(values[0].is_integer() and (values == np.rint(values)).all())
+    def _fault(self, place: Place, problem: str) -> ValueError:
+        table = self.table
+        if place.kind == COLUMN:
+            return table.fault(table.start, place.number - 1, problem)
+        return table.fault(int(table.rows.numbers.searchsorted(place.number)), None, problem)
 
-
-def _counts_rows(values: Floats) -> bool:
-    return bool(len(values) >= 4 and values[0] in (0, 1) and (np.diff(values) == 1).all())
-
-
-def _may_be_labels(values: Floats) -> bool:
-    if len(values) < 6 or not _is_whole(values):
-        return False
-    distinct, counts = np.unique(values, return_counts=True)
-    return bool(len(distinct) > 1 and counts.min() > 1 and (np.diff(distinct) <= 2).all())
-
-
-def _position(wanted: str, names: list[str], kind: str) -> int:
-    """The place of the row or column with this name, or this number counted from 1."""
-    if wanted.isdecimal() and 1 <= int(wanted) <= len(names):
-        return int(wanted) - 1
-    for same in (str, str.casefold, plain_name):
-        if (
-            same(wanted)
-            and same(wanted) in (known := [same(name) for name in names])
-            and not wanted.isdecimal()
-        ):
-            return known.index(same(wanted))
-    raise ValueError(f"There is no {kind} {wanted!r}. Give its name, or a number from 1 to {len(names)}.")
+    def _question(self, row: int, column: int, problem: str) -> AmbiguousFile:
+        fault, place = self.table.fault(row, column, problem), Place(COLUMN, column + 1)
+        return question(fault, place, self.table.reading, column in self.whole)

@@ -1,6 +1,7 @@
 """True labels as whole numbers, however the file writes them."""
 
 from collections.abc import Sequence
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 
 from ....geometry.arrays import Indices
 from ..document import LONGEST_NAME, UNLABELLED
-from .text import MISSING, NUMBER, as_float
+from .cells import MISSING, NUMBER, as_float
 
 Labels = tuple[Indices, tuple[str, ...]]  # a number for each point, and the classes' names if they have any
 
@@ -31,7 +32,7 @@ def as_labels(cells: Sequence[str]) -> Labels | None:
             ranks = {value: rank for rank, value in enumerate(used)}
             codes = {cell: ranks[value] for cell, value in values.items()}
             classes = as_names([f"{value:.0f}" for value in used])
-    return np.array([codes.get(cell, UNLABELLED) for cell in cells], dtype=np.intp), classes
+    return np.fromiter(map(codes.get, cells, repeat(UNLABELLED)), np.intp, len(cells)), classes
 
 
 def as_names(cells: Sequence[str]) -> tuple[str, ...]:

@@ -9,8 +9,9 @@ import numpy as np
 from scipy.io import loadmat, whosmat
 from scipy.sparse import issparse
 
+from .arrays import Array
 from .isolated import check_size
-from .variables import Array, Variables, dense, strings
+from .variables import Variables, dense, strings
 
 
 def read(file: Path) -> Variables:

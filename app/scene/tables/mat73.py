@@ -7,8 +7,9 @@ from typing import Any
 import h5py
 import numpy as np
 
+from .arrays import Array
 from .isolated import check_size
-from .variables import Array, Variables, dense, strings
+from .variables import Variables, dense, strings
 
 
 def read(file: Path) -> Variables:

@@ -3,23 +3,21 @@
 import math
 import re
 import struct
-from collections import Counter
-from collections.abc import Iterable
-from itertools import repeat
 from typing import NamedTuple
 
 import msgspec
 import numpy as np
 
 from ....geometry.arrays import Floats
+from .blocks import WHITESPACE, picked_cells
+from .cells import MISSING, NUMBER, as_float
 from .reading import AmbiguousFile, check_count
-from .text import MISSING, NUMBER, WHITESPACE, Table, as_float, filled_width
+from .text import Table, commonest, filled_width
 
-# Only a block that numpy cannot read is read cell by cell, so a fault late in a file is found quickly.
-_BLOCK_CELLS = 16_000
 _NUMBERS = msgspec.json.Decoder(list[float])
 _MAYBE_THOUSANDS = re.compile(r"[-−+]?[1-9]\d{0,2}[,.]\d{3}")
 _HUNDREDS = re.compile(r"[-−+]?[1-9]\d\d")
+_COMMA_LIST = re.compile(r"-?\d++,\d++(?:, -?\d++,\d++)+")
 _SPLIT_DECIMAL = re.compile(r"0\d+")
 
 
@@ -34,21 +32,16 @@ class _Layout(NamedTuple):
 def read_numbers(table: Table, columns: list[int]) -> Floats:
     """The given columns of every row of the body, all finite."""
     check_count((len(table.rows) - table.start) * len(columns))
-    least = max(_commonest(map(filled_width, reversed(table.sample))), columns[-1] + 1)
-    usual = _commonest(map(len, table.sample))
-    layout = _Layout(columns, usual, least, max(least, len(table.names)), _has_decimal_commas(table, columns))
-    blocks, step = [], max(1, _BLOCK_CELLS // usual)
-    for first in range(table.start, len(table.rows), step):
-        lines = table.rows[first : first + step]
-        block = _read_regular(lines, table.separator, layout)
-        if block is None:
-            block = np.array([_read_row(table, row, layout) for row in range(first, first + len(lines))])
-        blocks.append(block)
-    return np.concatenate(blocks)
-
-
-def _commonest(widths: Iterable[int]) -> int:
-    return Counter(widths).most_common(1)[0][0]
+    least = max(commonest(map(filled_width, reversed(table.sample))), columns[-1] + 1)
+    most = max(least, len(table.names))
+    layout = _Layout(columns, table.usual_width, least, most, _has_decimal_commas(table, columns))
+    values = np.empty((len(table.rows) - table.start, len(columns)))
+    for rows in table.blocks():
+        block = _read_regular(table.rows.block(rows), table.separator, layout)
+        values[rows.start - table.start : rows.stop - table.start] = (
+            [_read_row(table, row, layout) for row in rows] if block is None else block
+        )
+    return values
 
 
 def _has_decimal_commas(table: Table, columns: list[int]) -> bool:
@@ -56,7 +49,8 @@ def _has_decimal_commas(table: Table, columns: list[int]) -> bool:
     commas = [cell for cell in cells if "," in cell and NUMBER.fullmatch(cell)]
     points = [cell for cell in cells if "." in cell]
     marked = commas + points
-    if table.separator == "," and not marked and any(map(_SPLIT_DECIMAL.fullmatch, cells[1::2])):
+    split = any(map(_SPLIT_DECIMAL.fullmatch, cells[1::2])) or _COMMA_LIST.fullmatch(table.rows[table.start])
+    if table.separator == "," and not marked and split:
         problem = "Commas seem to mark both decimals and columns. Separate columns with semicolons."
         raise table.fault(table.start, None, problem)
     if marked and all(map(_MAYBE_THOUSANDS.fullmatch, marked)):
@@ -77,20 +71,21 @@ def _ask_about_thousands(table: Table, cell: str, only_commas: bool) -> None:
     # Semicolons are what spreadsheets write where the comma marks decimals.
     if only_commas and not table.reading.decimal_comma and (hundreds or table.separator != ";"):
         raise AmbiguousFile(str(fault), {"decimals": {"decimal_comma": True}})
-    if hundreds and not only_commas and table.separator in ";\t":
+    if hundreds and not only_commas and table.separator in ";\t" and not table.from_sheet:
         raise fault
 
 
-def _read_regular(lines: list[str], separator: str, layout: _Layout) -> Floats | None:
-    """The rows at numpy's speed, or None if any of them is out of the ordinary."""
+def _read_regular(text: bytes, separator: str, layout: _Layout) -> Floats | None:
+    """The rows at a library's speed, or None if any of them is out of the ordinary."""
     if layout.usual_width < layout.least_width or (layout.decimal_comma and separator == ","):
         return None
     if layout.decimal_comma:
         # A decimal point among decimal commas may separate thousands, so it must not pass.
-        lines = "\n".join(lines).replace(".", "!").replace(",", ".").split("\n")
-    unread = set(range(layout.usual_width)).difference(layout.columns)
-    if (plain := _read_plain(lines, separator, layout, unread)) is not None:
+        text = text.replace(b".", b"!").replace(b",", b".")
+    if (plain := _read_plain(text, separator, layout)) is not None:
         return plain
+    lines = text.decode().split("\n")[:-1]
+    unread = set(range(layout.usual_width)).difference(layout.columns)
     try:
         block = np.loadtxt(
             lines,
@@ -108,23 +103,19 @@ def _read_regular(lines: list[str], separator: str, layout: _Layout) -> Floats |
     return values if np.isfinite(values).all() else None
 
 
-def _read_plain(lines: list[str], separator: str, layout: _Layout, unread: set[int]) -> Floats | None:
+def _read_plain(text: bytes, separator: str, layout: _Layout) -> Floats | None:
     """Numbers that are written as in JSON, as most are. msgspec rounds them exactly, and fastest."""
-    width, text = layout.usual_width, separator.join(lines)
-    odd = '"' in text or (separator != "," and "," in text) or (separator == WHITESPACE and unread)
-    if odd or width > layout.most_width or set(map(str.count, lines, repeat(separator))) != {width - 1}:
+    if layout.usual_width > layout.most_width:
         return None
-    if unread:
-        cells = text.split(separator)
-        for gone, column in enumerate(sorted(unread, reverse=True)):
-            del cells[column :: width - gone]
-        text = separator.join(cells)
+    cells = picked_cells(text, separator, layout.usual_width, layout.columns)
+    if cells is None or (separator != "," and b"," in cells):
+        return None
     try:
-        values = _NUMBERS.decode(f"[{text.replace(separator, ',')}]")
-        packed = struct.pack(f"{len(values)}d", *values)  # twice as fast as numpy's own conversions
-        return np.frombuffer(packed).reshape(len(lines), len(layout.columns))
+        values = _NUMBERS.decode(b"[%b0]" % cells.replace(separator.encode(), b","))
     except ValueError:
         return None
+    packed = struct.Struct(f"{len(values)}d").pack(*values)  # far faster than numpy's own conversions
+    return np.frombuffer(packed)[:-1].reshape(-1, len(layout.columns))
 
 
 def _read_row(table: Table, row: int, layout: _Layout) -> list[float]:
@@ -135,7 +126,7 @@ def _read_row(table: Table, row: int, layout: _Layout) -> list[float]:
             row,
             min(len(cells), expected),
             f"{table.rows[row].strip()[:60]!r} should have {expected} cells, not {len(cells)}. "
-            "Correct the line, or start it with # if it is not a point.",
+            "Correct the line or, if it is not a point, skip it or start it with #.",
         )
     for column in layout.columns:
         if problem := _problem(cells[column], layout.decimal_comma):

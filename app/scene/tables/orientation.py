@@ -3,7 +3,7 @@
 from ..wording import counted
 from .reading import COLUMNS, ROWS, AmbiguousFile, size_text
 
-_DRAWN_DIMENSIONS = 4
+DRAWN_DIMENSIONS = 4
 # A longer side may well count the pixels of a few images.
 _PLAIN_DIMENSIONS = 100
 
@@ -14,12 +14,12 @@ def orientation(shape: tuple[int, ...], matlab: bool = False) -> tuple[str, bool
     Tables and numpy hold points in rows by custom. MATLAB's users are divided, so only the shape counts.
     """
     rows, columns = shape
-    if columns <= min(rows, _DRAWN_DIMENSIONS) and not (matlab and rows == columns):
+    if columns <= min(rows, DRAWN_DIMENSIONS) and not (matlab and rows == columns):
         return ROWS, False
-    if not matlab and (rows == 1 or columns <= max(rows, _DRAWN_DIMENSIONS)):
+    if not matlab and (rows == 1 or columns <= max(rows, DRAWN_DIMENSIONS)):
         return ROWS, False
     short, long = sorted(shape)
-    if long >= 2 * short and short <= (_PLAIN_DIMENSIONS if matlab else _DRAWN_DIMENSIONS):
+    if long >= 2 * short and short <= (_PLAIN_DIMENSIONS if matlab else DRAWN_DIMENSIONS):
         return ROWS if rows > columns else COLUMNS, True
     raise either_way(shape)
 

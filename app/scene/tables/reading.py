@@ -1,20 +1,40 @@
 """How a file is to be read, what comes of it, and the question that is asked where it is ambiguous."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from ....geometry.arrays import Floats, Indices
 from ..document import Scene
 from ..wording import counted
+from .column_names import plain_name
 
 ROWS, COLUMNS = "rows", "columns"
+ROW, COLUMN = "row", "column"
 NO_LABELS = "none"
 MAX_NUMBERS = 25_000_000
 # The variable that marks our own NPZ and MAT files, whose `labels` were computed and are not the truth.
 OWN_MARK = "conescope_format"
 
 Answer = dict[str, Any]  # some fields of a Reading
+
+_ROW_OPTION = re.compile(r"(?:row|line) ?(\d{1,9})", re.IGNORECASE)
+
+
+class Place(NamedTuple):
+    """A row or a column, counted from 1 as in messages. The rows of a table are the lines of its file."""
+
+    kind: str  # ROW or COLUMN
+    number: int
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.number}"
+
+    @property
+    def option(self) -> str:
+        """What `keep` and `skip` call it."""
+        return str(self) if self.kind == ROW else str(self.number)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,9 +43,9 @@ class Reading:
 
     points_in: str | None = None  # ROWS or COLUMNS
     variable: str | None = None  # or a sheet
-    labels: str | None = None  # a variable, a column or NO_LABELS
-    keep: Sequence[str] = ()  # columns that are coordinates, whatever they look like
-    skip: Sequence[str] = ()  # columns that are not
+    labels: str | None = None  # a variable, a column, a row's number or NO_LABELS
+    keep: Sequence[str] = ()  # columns, or rows as "row 9", that are part of the points, however they look
+    skip: Sequence[str] = ()  # those that are not
     header: bool | None = None  # whether a first row of numbers names the columns
     decimal_comma: bool = False  # true where 1,234 is known to be less than 2
 
@@ -53,7 +73,7 @@ class Dataset:
     variable: str = ""
     labels: str = ""  # where the true labels come from
     left_out: tuple[str, ...] = ()
-    coordinates: frozenset[int] = frozenset()  # the columns of a table that were used, from 0
+    unused: frozenset[Place] = frozenset()  # the rows and columns that are no part of the points
 
     def __str__(self) -> str:
         return f"{self.size}, {self.origin}"
@@ -100,6 +120,36 @@ class AmbiguousFile(ValueError):  # noqa: N818
             for meaning, answer in self.answers.items()
         )
         return f"{self.question} Give {listed(ways, '; or ')}."
+
+
+def given_rows(options: Sequence[str]) -> set[int]:
+    return {int(found[1]) for found in map(_ROW_OPTION.fullmatch, options) if found}
+
+
+def places(options: Sequence[str], columns: Sequence[str]) -> set[Place]:
+    """The rows and columns that `keep` or `skip` gives, where the columns have these names."""
+    named = [each for each in options if not _ROW_OPTION.fullmatch(each)]
+    return {Place(ROW, number) for number in given_rows(options)} | {
+        Place(COLUMN, position(each, columns, COLUMN) + 1) for each in named
+    }
+
+
+def position(wanted: str, names: Sequence[str], kind: str) -> int:
+    """The index of the row or column with this name, or this number counted from 1."""
+    if wanted.isdecimal():
+        if 1 <= int(wanted) <= len(names):
+            return int(wanted) - 1
+    else:
+        for same in (str, str.casefold, plain_name):
+            if same(wanted) and same(wanted) in (known := [same(name) for name in names]):
+                return known.index(same(wanted))
+    either = "its name, or " * any(names)
+    raise ValueError(f"There is no {kind} {wanted!r}. Give {either}a number from 1 to {len(names)}.")
+
+
+def check_rows(numbers: set[int], count: int) -> None:
+    if beyond := [number for number in numbers if not 1 <= number <= count]:
+        raise ValueError(f"There is no row {min(beyond)}. Give a number from 1 to {count}.")
 
 
 def size_text(count: int, dimension: int) -> str:

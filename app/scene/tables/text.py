@@ -3,42 +3,33 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import compress, count, islice, pairwise, repeat
-from operator import contains
+from itertools import chain, compress, count, pairwise
 
+from .blocks import WHITESPACE, picked_cells
+from .cells import MISSING, NUMBER, as_float, is_value, may_be_point
 from .column_names import is_aside, is_axis
-from .lines import table_lines
-from .reading import AmbiguousFile, Reading
+from .lines import Rows
+from .reading import AmbiguousFile, Reading, given_rows
 
-WHITESPACE = " "
 MAX_LINE_LENGTH = 2_000_000
 MAX_COLUMNS = 100_000
 MAX_TITLE_LINES = 1000
 
-NUMBER = re.compile(r"[-−–+]?(?:\d++(?:[.,]\d*+)?|[.,]\d++)(?:[eE][-−–+]?\d++)?")
-DATE_OR_TIME = re.compile(r"\d{1,4}([-/.])\d{1,2}\1\d{1,4}($|[ T])|\d+:\d\d")
-# What programs write where a number is missing.
-MISSING = re.compile(r"[-+]?(nan|inf|infinity)|n/?a|null|none|#n/a|#nv|#[a-z/0]+[!?]", re.IGNORECASE)
-# Text that a spreadsheet would take for a formula, or this reader for a number, a comment or a total.
-NEEDS_APOSTROPHE = re.compile(
-    r"'*([-+=@#%/`]|(grand |total|sum|gesamt|mean|average|median|mittelwert))", re.IGNORECASE
-)
-
 _SEPARATORS = ("\t", ";", "|", ",", WHITESPACE)
 _SAMPLE_ROWS, _SAMPLE_LONG_ROWS = 30, 8
 _LONG_ROW = 1000  # characters
+_BLOCK_CELLS = 16_000
 _NUMBERS_RUN_TOGETHER = re.compile(r"[-−+.,]?\d[-−+\d.eE,;|\s]*")
-_DECORATED_NUMBER = re.compile(r"\W*\d+([.,]\d+(?![\d.])|(/\d+|([ .,]\d{3})+([.,]\d+)?)$)")
 # Marks that can only be those of thousands: 1,234.5 or 1.234,5 or 1'234.
 _GROUPED = re.compile(
     r"\W?[1-9]\d{0,2}(?:(?:(,)\d{3})+\.\d+|(?:(\.)\d{3})+,\d+|(?:(['’\u202f])\d{3})+[.,]?\d*)"
 )
 _GROUP = re.compile(r"[,.'’\u202f]\d{3}(?:[,.]|(?<![,.]...))")
-_NOT_A_ROW = re.compile(r"""[\s,;:|"=-]*$|\s*"?(```|%|//|#(?!N/A|NV|[A-Z/0]+[!?]|#+[,;\t]))""")
-_NAME_LIKE_COMMENT = re.compile(r"#(\d+|[\da-fA-F]{6})[,;\t]")
+_NAME_LIKE_COMMENT = re.compile(rb"#(\d+|[\da-fA-F]{6})[,;\t]")
 _COMMENT_MARK = re.compile(r"\s*(#+|%+|//) *")
 
 
@@ -46,10 +37,10 @@ _COMMENT_MARK = re.compile(r"\s*(#+|%+|//) *")
 class Table:
     """Rows of text, not yet read as numbers."""
 
-    lines: list[str]  # the whole text, to number lines in messages
-    rows: list[str]  # the lines that are neither blank nor comments
+    rows: Rows
     separator: str
     reading: Reading
+    from_sheet: bool  # so its numbers have a decimal point and no other mark
     start: int = 0  # rows before this one are the title and the header
     names: tuple[str, ...] = ()
     names_may_be_title: bool = False
@@ -61,16 +52,30 @@ class Table:
             raise self.fault(row, None, f"This is not a row of a table ({error}).") from error
 
     def column(self, column: int) -> list[str]:
-        """The cell of every row of the body, without the apostrophe that keeps it from being a formula."""
-        body, separator = self.rows[self.start :], self.separator
-        if separator == WHITESPACE or any(map(contains, body, repeat('"'))):
-            rows: Iterator[list[str]] = map(self.cells, range(self.start, len(self.rows)))
-        else:
-            rows = map(str.split, body, repeat(separator), repeat(column + 1))
-        cells = [row[column].strip() if column < len(row) else "" for row in rows]
-        if "'" not in "".join(cells):
-            return cells
-        return [cell[1:] if cell[:1] == "'" and NEEDS_APOSTROPHE.match(cell, 1) else cell for cell in cells]
+        """The cell of every row of the body."""
+        return list(chain.from_iterable(self._part_of_column(rows, column) for rows in self.blocks()))
+
+    def _part_of_column(self, rows: range, column: int) -> Iterator[str]:
+        separator, width = self.separator, self.usual_width
+        if column < width and (picked := picked_cells(self.rows.block(rows), separator, width, [column])):
+            cells = picked.decode().split(separator)[:-1]
+            with suppress(csv.Error):  # the slow way says where
+                if b'"' in picked:
+                    cells = next(csv.reader([picked.decode()], delimiter=separator, skipinitialspace=True))[
+                        :-1
+                    ]
+                return map(str.strip, cells)
+        return (row[column] if column < len(row) else "" for row in map(self.cells, rows))
+
+    def blocks(self) -> Iterator[range]:
+        """The body in parts. Only an irregular part is read cell by cell, so faults are found quickly."""
+        body, step = range(self.start, len(self.rows)), max(1, _BLOCK_CELLS // self.usual_width)
+        return (body[first : first + step] for first in range(0, len(body), step))
+
+    @cached_property
+    def usual_width(self) -> int:
+        """The cells in most rows, with any empty ones at the end."""
+        return commonest(map(len, self.sample))
 
     @cached_property
     def sample(self) -> list[list[str]]:
@@ -78,38 +83,35 @@ class Table:
         return [self.cells(row) for row in _spread(self.rows, self.start)]
 
     def fault(self, row: int, column: int | None, problem: str) -> ValueError:
-        place = f"line {_line_index(self.lines, row) + 1}"
+        place = f"line {self.rows.numbers[row]}"
         if column is not None:
             name = self.names[column] if column < len(self.names) and not self.names_may_be_title else ""
             place += f", column {column + 1}" + (f" ({name[:30]})" if name else "")
         return ValueError(f"At {place}: {problem}")
 
 
-def split_table(text: str, reading: Reading, separator: str | None = None) -> Table:
+def split_table(text: str, reading: Reading, from_sheet: bool) -> Table:
     """Find the rows of a table and the names of its columns."""
-    lines = table_lines(text)
-    # Nearly every row starts with a number or a name, which is much quicker to see than to match.
-    rows = [line for line in lines if "-0" <= line < "-:" or line[:1].isalnum() or not _NOT_A_ROW.match(line)]
+    rows = Rows(text, given_rows(reading.skip))
     if not rows:
         raise ValueError("There are no points: every line is empty or a comment.")
-    longest = max(rows, key=len)
+    longest = rows[rows.longest()]
     if len(longest) > MAX_LINE_LENGTH:
         raise ValueError(f"A line is longer than the limit of {MAX_LINE_LENGTH:,} characters.")
-    table = Table(lines, rows, separator or _separator(rows), reading)
-    if len(longest) > MAX_COLUMNS and len(table.cells(rows.index(longest))) > MAX_COLUMNS:
+    table = Table(rows, "\t" if from_sheet else _separator(rows), reading, from_sheet)
+    if len(longest) > MAX_COLUMNS and len(table.cells(rows.longest())) > MAX_COLUMNS:
         raise ValueError(f"A table is limited to {MAX_COLUMNS:,} columns. Save it as NPY.")
     typical = _typical_row(table)
-    if typical[0] and not NUMBER.fullmatch(typical[0]) and "\n#" in text:
-        _refuse_names_like_comments(lines)
+    if typical[0] and not NUMBER.fullmatch(typical[0]):
+        _refuse_names_like_comments(rows)
     start = _first_point(table, typical)
     if reading.header and not (start and _covers(table.cells(start - 1), typical)) and start + 1 < len(rows):
         start += 1
     return _with_names(replace(table, start=start), typical)
 
 
-def as_float(cell: str) -> float:
-    """The value of a cell that matches NUMBER."""
-    return float(cell.replace(",", ".").replace("−", "-").replace("–", "-"))
+def commonest(widths: Iterable[int]) -> int:
+    return Counter(widths).most_common(1)[0][0]
 
 
 def filled_width(cells: list[str]) -> int:
@@ -117,16 +119,12 @@ def filled_width(cells: list[str]) -> int:
     return next((width for width in range(len(cells), 0, -1) if cells[width - 1]), 0)
 
 
-def _refuse_names_like_comments(lines: list[str]) -> None:
-    for number in compress(count(1), map(_NAME_LIKE_COMMENT.match, lines)):
+def _refuse_names_like_comments(rows: Rows) -> None:
+    for number in rows.starting(_NAME_LIKE_COMMENT):
         raise ValueError(
             f"At line {number}: This could be a comment or a point. "
             "Put a space after the # for a comment, or an apostrophe before it for a point."
         )
-
-
-def _line_index(lines: list[str], row: int) -> int:
-    return next(islice((index for index, line in enumerate(lines) if not _NOT_A_ROW.match(line)), row, None))
 
 
 def _split(line: str, separator: str) -> list[str]:
@@ -141,7 +139,7 @@ def _ungrouped(cell: str) -> str:
     return cell.replace(found[1] or found[2] or found[3], "") if found else cell
 
 
-def _spread(rows: list[str], start: int = 0) -> range:
+def _spread(rows: Rows, start: int = 0) -> range:
     """A few of the rows from `start` on, and fewer where they are long."""
     wanted = _SAMPLE_ROWS if len(rows[len(rows) // 2]) < _LONG_ROW else _SAMPLE_LONG_ROWS
     return range(start, len(rows), max(1, (len(rows) - start) // wanted))
@@ -151,7 +149,7 @@ def _numbers(cells: list[str]) -> list[int]:
     return list(compress(count(), map(NUMBER.fullmatch, cells)))
 
 
-def _separator(rows: list[str]) -> str:
+def _separator(rows: Rows) -> str:
     """The first separator that cuts numbers out of most rows, and leaves fewest stuck together."""
     for separator in _SEPARATORS[:-1]:
         names = _split(rows[0][:2000], separator)
@@ -202,17 +200,27 @@ def _first_point(table: Table, typical: list[str]) -> int:
             return row + 1
         if numbers <= set(_numbers(cells)):
             break
-        if not any(map(_is_value, cells)):
+        if not any(map(is_value, cells)):
+            if _is_worded_point(table, row, numbers):
+                return row if first_doubtful is None else first_doubtful
             if filled_width(cells) > max(numbers):
                 first_doubtful = None  # whatever stands above a header is a title
-        elif first_doubtful is None and not _is_title(cells, typical):
+        elif first_doubtful is None and not (_is_title(cells, typical) or _is_size(table, row, len(numbers))):
             first_doubtful = row
     return row if first_doubtful is None else first_doubtful
 
 
-def _is_value(cell: str) -> bool:
-    """Whether the cell stands for a number, however badly."""
-    return bool(NUMBER.fullmatch(cell) or MISSING.fullmatch(cell) or _DECORATED_NUMBER.match(cell))
+def _is_worded_point(table: Table, row: int, numbers: set[int]) -> bool:
+    """Whether a row without plain numbers, such as `pi,e`, is a point all the same."""
+    cells = table.cells(row)
+    if table.reading.header or len(cells) <= max(numbers) or not may_be_point([cells[at] for at in numbers]):
+        return False
+    if table.reading.header is False:
+        return True
+    problem = (
+        f"{table.rows[row].strip()[:60]!r} could be a header or a point. Write a point in plain numbers."
+    )
+    raise AmbiguousFile(str(table.fault(row, None, problem)), {"a header": {"header": True}})
 
 
 def _is_title(cells: list[str], typical: list[str]) -> bool:
@@ -220,8 +228,14 @@ def _is_title(cells: list[str], typical: list[str]) -> bool:
     return starts_with_word and bool(NUMBER.fullmatch(typical[0])) and filled_width(cells) != len(typical)
 
 
+def _is_size(table: Table, row: int, dimension: int) -> bool:
+    """Whether it only tells how many points follow, perhaps after a comment, or also their dimension."""
+    below = len(table.rows) - row - 1
+    return table.cells(row) in ([str(below)], [str(below - 1)], [str(below), str(dimension)])
+
+
 def _is_numbered_header(table: Table, row: int, typical: list[str]) -> bool:
-    """Whether the row numbers the columns: 0, 1, 2 … as pandas does, or in even steps as years do."""
+    """Whether the row numbers the columns: 0, 1, 2 … as pandas does, or rising as wavelengths do."""
     cells = table.cells(row)
     cells = cells[: filled_width(cells)]
     numbered = _numbers(cells)
@@ -229,8 +243,11 @@ def _is_numbered_header(table: Table, row: int, typical: list[str]) -> bool:
     digits = all(cells[column].isdigit() for column in numbered)
     from_zero = len(values) > 1 and values == list(range(len(values)))
     steps = {after - before for before, after in pairwise(values)}
-    if not (from_zero or (digits and len(values) > 2 and len(steps) == 1 and min(steps) > 0)):
+    if not (from_zero or (digits and len(values) > 2 and min(steps) > 0)):
         return False
+    if from_zero and digits and table.separator == WHITESPACE and table.rows[row][0] == " ":
+        cells = [""] * (len(cells) == len(typical) - 1) + cells  # as pandas prints a table
+        numbered = _numbers(cells)
     if row + 1 == len(table.rows) or not filled_width(typical) <= len(cells) <= len(typical):
         return False
     words = [
@@ -238,11 +255,15 @@ def _is_numbered_header(table: Table, row: int, typical: list[str]) -> bool:
         for column, cell in enumerate(cells)
         if (cell or typical[column]) and not NUMBER.fullmatch(cell)
     ]
-    if words and all(
-        is_aside(cell)
-        or (not cell and column < numbered[0])
-        or (cell == "y" and typical[column].lstrip("-").isdigit())
-        for column, cell in words
+    if (
+        words
+        and len(steps) == 1
+        and all(
+            is_aside(cell)
+            or (not cell and column < numbered[0])
+            or (cell == "y" and typical[column].lstrip("-").isdigit())
+            for column, cell in words
+        )
     ):
         return True
     if not digits or (row > 0 and filled_width(table.cells(row - 1)) == len(cells)):
@@ -268,20 +289,21 @@ def _with_names(table: Table, typical: list[str]) -> Table:
     """Take the names from a row above the points or else, as numpy.savetxt writes them, from a comment."""
     spaced = table.separator == WHITESPACE
     # A header may have a second row, of units; the one with more familiar names counts.
-    candidates = [row for row in (table.start - 1, table.start - 2) if row >= 0]
+    above = (table.start - 1, table.start - 2)
+    candidates = [row for row in above if row >= 0 and not _is_size(table, row, len(typical))]
     for row in sorted(candidates, key=lambda row: -sum(map(_is_familiar, table.cells(row)))):
         names = table.cells(row)
         quoted = table.rows[row].startswith('"') and table.rows[table.start].startswith('"')
         familiar = all(map(_is_familiar, names[: len(typical)]))
+        halved = table.separator == "," and 2 * len(names) == len(typical) and (quoted or familiar)
+        if halved and all(cell.lstrip("-").isdigit() for cell in typical):
+            problem = "The commas below could mark decimals or columns. Name every column, or write 1.5."
+            raise table.fault(row, None, problem)
         if len(names) == len(typical) - 1 == filled_width(typical) - 1 and (quoted or familiar):
-            if len(names) == 1 and table.separator == "," and all(map(str.isdigit, typical[1:])):
-                problem = "The commas below could mark decimals or columns. Name both columns, or write 1.5."
-                raise table.fault(row, None, problem)
             names.insert(0, "")  # R leaves out the cell above its row names
         if _covers(names, typical) or (familiar and len(names) > len(typical) and not spaced):
             return _named(table, names, loosely=spaced and not quoted)
-    above = table.lines[: _line_index(table.lines, table.start)]
-    comment = next((line for line in reversed(above) if line.strip()), "")
+    comment = next(filter(str.strip, table.rows.above(table.start)), "")
     if mark := _COMMENT_MARK.match(comment):
         for separator in (table.separator, ",", WHITESPACE):
             if _covers(names := _split(comment[mark.end() :][:100_000], separator), typical):

@@ -1,21 +1,25 @@
 """Which of a file's named arrays are the points, their true labels and their names."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ....geometry.arrays import Floats
+from .arrays import Array, from_array, not_finite
 from .column_names import is_name, label_rank, plain_name
 from .isolated import MAX_BYTES
 from .labels import Labels, as_labels, as_names, cells_of
-from .orientation import orientation
+from .orientation import DRAWN_DIMENSIONS, either_way, orientation
 from .reading import (
+    COLUMN,
     COLUMNS,
     NO_LABELS,
     OWN_MARK,
+    ROW,
     ROWS,
     AmbiguousFile,
     Dataset,
@@ -24,7 +28,6 @@ from .reading import (
     listed,
 )
 
-Array = NDArray[Any]
 Variables = dict[str, Array | None]  # None for what is neither numbers nor text
 
 _POINTS_NAMES = ("x", "points", "data", "fea", "features")
@@ -47,6 +50,22 @@ def strings(cells: list[Any]) -> Array | None:
     return np.array(["".join(cell.ravel()) for cell in cells], dtype=object)
 
 
+def with_axes_joined(variables: Variables) -> Variables:
+    """Where there is no matrix, vectors called x, y and perhaps z make one."""
+    axes = {name.lower(): name for name in vectors(variables) if name.lower() in ("x", "y", "z")}
+    if matrices(variables) or not {"x", "y"}.issubset(axes):
+        return variables
+    parts = {
+        name: vector
+        for _, name in sorted(axes.items())
+        if (vector := vectors(variables)[name]).dtype.kind in "fiu"
+    }
+    if len(parts) < len(axes) or len(set(map(len, parts.values()))) > 1:
+        return variables
+    others = {name: array for name, array in variables.items() if name not in parts}
+    return {", ".join(parts): np.column_stack(list(parts.values()))} | others
+
+
 def matrices(variables: Variables) -> dict[str, Array]:
     """The variables that could be points."""
     return {
@@ -66,38 +85,70 @@ def vectors(variables: Variables) -> dict[str, Array]:
 
 
 def from_variables(variables: Variables, reading: Reading, matlab: bool = False) -> Dataset:
-    if reading.keep or reading.skip or reading.header is not None or reading.decimal_comma:
-        raise ValueError("Headers, decimal commas and columns to keep or skip are options for tables only.")
+    if reading.header is not None or reading.decimal_comma:
+        raise ValueError("Headers and decimal commas are options for tables only.")
     own = OWN_MARK in variables and reading.variable in (None, "points")
     if own:
         labels = reading.labels or ("truth" if "truth" in variables else NO_LABELS)
         reading = replace(reading, variable="points", points_in=reading.points_in or ROWS, labels=labels)
-    name = reading.variable or _points_variable(variables)
+    name = reading.variable or points_variable(variables)
     matrix, tracked = _matrix(name, _variable(variables, name))
     others = {other: vector for other, vector in vectors(variables).items() if other != name}
-    way, guessed = ROWS if tracked else reading.points_in, False
-    labelled = _labels(variables, others, reading, matrix.shape if way is None else [_count(matrix, way)])
+    inside = (
+        reading.labels if (reading.labels or "").isdecimal() and reading.labels not in variables else None
+    )
+    labels_for = partial(_labels, variables, others, NO_LABELS if inside else reading.labels)
     named = [vector for other, vector in others.items() if is_name(other) and vector.dtype.kind in "USO"]
-    lengths = [len(labelled[1][0])] if labelled else [len(vector) for vector in named]
-    fitting = [each for each in (ROWS, COLUMNS) if _count(matrix, each) in lengths]
+    way, guessed = ROWS if tracked else reading.points_in, False
     if way is None:
-        way, guessed = (fitting[0], False) if len(fitting) == 1 else orientation(matrix.shape, matlab)
-    points = np.array(matrix if way == ROWS else matrix.T, dtype=np.float64, order="C")
-    source, (truth, classes) = labelled or ("", (None, ()))
-    if own and source == "truth":
-        truth, classes = _own_truth(others)
-    return Dataset(
-        points=points,
-        truth=truth,
-        classes=classes,
-        names=next((as_names(cells_of(vector)) for vector in named if len(vector) == len(points)), ()),
-        trajectories=tracked or (own and way == ROWS and "frames" in variables and not points.shape[1] % 2),
+        way, guessed = _orientation(matrix, labels_for(matrix.shape), named, matlab, bool(reading.labels))
+    labelled = labels_for([_count(matrix, way)])
+    data = from_array(matrix, name, way, reading, inside, ask=not (own or tracked))
+    count, along = _count(matrix, way), COLUMN if way == COLUMNS else ROW
+    gone = [place.number - 1 for place in data.unused if place.kind == along]
+    if labelled:
+        source, (truth, classes) = labelled
+        if own and source == "truth":
+            truth, classes = _own_truth(others)
+        data = replace(data, truth=np.delete(truth, gone), classes=classes, labels=source)
+    names = next((np.delete(vector, gone) for vector in named if len(vector) == count), None)
+    framed = own and way == ROWS and "frames" in variables
+    return replace(
+        data,
+        names=() if names is None else as_names(cells_of(names)),
+        trajectories=(tracked or framed)
+        and data.points.shape[1] == matrix.shape[1]
+        and not matrix.shape[1] % 2,
         points_in=way,
         guessed=guessed,
         variable=name,
-        labels=source,
-        left_out=() if own else tuple(_left_out(variables, name, source)),
+        left_out=() if own else tuple(_left_out(variables, name, data.labels)),
     )
+
+
+def _orientation(
+    matrix: Array, labelled: tuple[str, Labels] | None, named: list[Array], matlab: bool, chosen: bool
+) -> tuple[str, bool]:
+    """By the length of the labels or the names, where those cannot as well belong to the coordinates."""
+    lengths = [len(labelled[1][0])] if labelled else [len(vector) for vector in named]
+    fitting = [way for way in (ROWS, COLUMNS) if _count(matrix, way) in lengths]
+    if len(fitting) != 1:
+        return orientation(matrix.shape, matlab)
+    way, count = fitting[0], _count(matrix, fitting[0])
+    sure = labelled and (chosen or (_label_rank(labelled[0]) is not None and _repeats(labelled[1])))
+    if sure or count == max(matrix.shape) or (way == ROWS and not matlab):
+        return way, False
+    if count <= DRAWN_DIMENSIONS:
+        return orientation(matrix.shape, matlab)
+    raise either_way(matrix.shape)
+
+
+def _label_rank(name: str) -> int | None:
+    return 1 if _field(name) in _SHORT_LABEL_NAMES else label_rank(_field(name))
+
+
+def _repeats(labels: Labels) -> bool:
+    return len(np.unique(labels[0])) < len(labels[0])
 
 
 def _own_truth(found: dict[str, Array]) -> Labels:
@@ -145,7 +196,7 @@ def _variable(variables: Variables, name: str) -> Array:
     return array
 
 
-def _points_variable(variables: Variables) -> str:
+def points_variable(variables: Variables) -> str:
     found = matrices(variables)
     if len(variables) == 1 and not found:
         return next(iter(variables))  # reading it says what is wrong with it
@@ -154,6 +205,7 @@ def _points_variable(variables: Variables) -> str:
         objects = f" Tables, cells and pickled objects are never loaded: {listed(unread)}." * bool(unread)
         raise ValueError(f"No variable is a matrix of numbers.{objects}")
     usual = [name for name in found if _field(name) in _POINTS_NAMES]
+    usual = usual or [name for name in variables if variables[name] is None and _field(name) in _POINTS_NAMES]
     if len(usual or found) == 1:
         return next(iter(usual or found))
     raise AmbiguousFile(
@@ -163,18 +215,14 @@ def _points_variable(variables: Variables) -> str:
 
 
 def _matrix(name: str, array: Array) -> tuple[Array, bool]:
-    """The array as finite numbers in two axes, and whether it held trajectories, which are then its rows."""
+    """The array as real numbers in two axes, and whether it held trajectories, which are then its rows."""
     called = name or "The array"
     if array.dtype.kind not in "fiub":
         raise ValueError(f"{called} holds {array.dtype}, but coordinates are real numbers.")
     check_count(array.size)
-    finite = np.isfinite(array)
-    if array.ndim > 1 and not finite.all():
+    if array.ndim == 3 and not (finite := np.isfinite(array)).all():
         place = np.unravel_index(finite.argmin(), array.shape)
-        where = ", ".join(
-            f"{axis} {at + 1}" for axis, at in zip(("row", "column", "page"), place, strict=False)
-        )
-        raise ValueError(f"In {where}{f' of {name}' * bool(name)}, {array[place]} is not a finite number.")
+        raise not_finite(array[place], name, *(int(at) + 1 for at in place))
     if array.ndim == 3 and array.size and (len(array) == 2 or (len(array) == 3 and (array[2] == 1).all())):
         return _trajectories(array), True
     if array.ndim != 2 or not array.size:
@@ -190,25 +238,28 @@ def _trajectories(images: Array) -> Floats:
 
 
 def _labels(
-    variables: Variables, others: dict[str, Array], reading: Reading, counts: tuple[int, ...] | list[int]
+    variables: Variables, others: dict[str, Array], given: str | None, counts: Sequence[int]
 ) -> tuple[str, Labels] | None:
     """The variable that holds a true label for each point; their number is one of `counts`."""
-    if reading.labels == NO_LABELS:
+    if given == NO_LABELS:
         return None
-    if reading.labels:
-        array = _variable(variables, reading.labels)
+    if given:
+        array = _variable(variables, given)
         if not _is_vector(array) or array.size not in counts:
             wanted = " or ".join(f"{count:,}" for count in dict.fromkeys(counts))
-            raise ValueError(f"{reading.labels} is {shape_text(array)}, but the points need {wanted} labels.")
+            raise ValueError(f"{given} is {shape_text(array)}, but the points need {wanted} labels.")
         if (labels := as_labels(cells_of(array.ravel()))) is None:
-            raise ValueError(f"{reading.labels} holds no labels, which are whole numbers or words.")
-        return reading.labels, labels
-    ranked: dict[int, dict[str, Labels]] = {}
+            raise ValueError(f"{given} holds no labels, which are whole numbers or words.")
+        return given, labels
+    ranked: dict[tuple[bool, int], dict[str, Labels]] = {}
     for name, vector in others.items():
         if len(vector) in counts and not is_name(name) and (labels := as_labels(cells_of(vector))):
-            rank = 1 if _field(name) in _SHORT_LABEL_NAMES else label_rank(_field(name))
+            rank = _label_rank(name)
             if rank is not None or 2 * len(np.unique(labels[0])) <= len(vector):
-                ranked.setdefault(9 if rank is None else rank, {})[name] = labels
+                listing = len(vector) < max(counts) and not _repeats(
+                    labels
+                )  # perhaps of the classes themselves
+                ranked.setdefault((listing, 9 if rank is None else rank), {})[name] = labels
     best = ranked[min(ranked)] if ranked else {}
     if len(best) > 1:
         answers = {f"the labels in {name}": {"labels": name} for name in best}
