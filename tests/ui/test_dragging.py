@@ -1,7 +1,5 @@
 """Pointer and keyboard in the real window."""
 
-import time
-
 import conescope
 import numpy as np
 import pytest
@@ -40,20 +38,23 @@ def test_the_graph_follows_a_drag_before_release_and_undoes_in_one_step(open_win
     assert (ui.node(0) - end).manhattanLength() <= 1
 
 
-def test_changed_edges_are_marked_and_then_fade(open_window):
+def test_changed_edges_are_marked_and_then_fade(open_window, monkeypatch):
+    monkeypatch.setattr(emphasis, "SECONDS", 1e6)  # however slow the machine
     ui = open_window("plane")
     assert count_near(ui.pixels(), LIGHT.gained, 45) == 0
     ui.hold(ui.node(0), ui.node(0) + QPoint(-190, 40), steps=1)
     assert count_near(ui.pixels_now(), LIGHT.gained, 45) > 200
+    monkeypatch.setattr(emphasis, "SECONDS", 0.1)
     assert count_near(ui.pixels(), LIGHT.gained, 45) == 0
     ui.release(ui.node(0))
 
 
-def test_the_marks_leave_every_view_at_once(open_window):
+def test_the_marks_leave_every_view_at_once(open_window, monkeypatch):
+    monkeypatch.setattr(emphasis, "SECONDS", 1e6)
     ui = open_window("welcome")
     ui.hold(ui.node(0), ui.node(0) + QPoint(-190, 40), steps=1)
     ui.release(ui.node(0))
-    time.sleep(emphasis.SECONDS)
+    monkeypatch.setattr(emphasis, "SECONDS", 1e-6)
     ui.window.panels[View.SPHERE].refresh()  # alone, as on hovering, before any timer has had its turn
     still_marked = len(ui.canvas().picture.items) > len(ui.session.frame.pictures[View.SPACE].items)
     assert still_marked == bool(ui.session.emphasis)
