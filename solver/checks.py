@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 
 from ..geometry.arrays import Floats, Indices
+from ..geometry.counting import counted
 from ..geometry.holes import Holes
 from ..geometry.progress import Progress, unwatched
 from .assumptions import AssumptionFails, failing_assumptions, point_names, unless_plain
@@ -47,10 +48,6 @@ def run_checks(s: Solution, progress: Progress | None = None) -> list[Check]:
     checks += [*_lemmas(s, lambda done: report((1 + done) / 2)), _theorem9(s)]
     report(1.0)
     return checks
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def _verdict(holds: object) -> Verdict:
@@ -96,9 +93,9 @@ def _theorem5(s: Solution, progress: Progress) -> Check:
     if not passing.size:
         return Check(title, "does not apply", "No point passes both assumptions.", np.arange(n))
     census = take_census(s, passing, progress)
-    among = f"{_count(census.pairs, 'pair')} in X±"
+    among = f"{counted(census.pairs, 'pair')} in X±"
     if len(passing) < n:
-        among += f" that pass both assumptions ({_count(n - len(passing), 'point')} left out)"
+        among += f" that pass both assumptions ({counted(n - len(passing), 'point')} left out)"
     if census.contradictions:
         detail = f"Of the {among}, {census.contradictions:,} overlap without an edge or the other way round."
         return Check(title, "fails", detail, census.offenders)

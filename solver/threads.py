@@ -1,5 +1,6 @@
 """Keeping BLAS to one thread for small matrices, where more only wait for each other."""
 
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -15,7 +16,8 @@ _users: list[None] = []
 
 
 @cache
-def _controller() -> Any:
+def _controller(scipy_loaded: bool) -> Any:
+    """It knows only the libraries that were loaded before it, and scipy brings a BLAS of its own."""
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController()
@@ -29,7 +31,7 @@ def threads_for(points: Floats) -> Iterator[None]:
         return
     with _lock:
         if not _users:
-            _limit.enter_context(_controller().limit(limits=1, user_api="blas"))
+            _limit.enter_context(_controller("scipy.linalg" in sys.modules).limit(limits=1, user_api="blas"))
         _users.append(None)
     try:
         yield

@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from ...geometry.counting import counted
 from ...solver.clustering.pipeline import Clustering, cluster
 from ..scene.document import UNLABELLED, Scene
-from ..scene.wording import counted, sizes
+from ..scene.wording import sizes
 from .method import add_method_arguments, check_output, deliver, form_fields, form_from, reporting
 from .source import add_source_arguments, scene_from
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...geometry.arrays import Floats, Indices
+from ...geometry.counting import counted
 from ...geometry.progress import Tick
 from ..solution import Solution
 from .flats import Flats
@@ -18,10 +19,6 @@ _MOST_TO_RECOUNT = 6
 _CLEAR_GAP = 3  # an eigenvalue this many times the one before it settles the number of clusters
 
 
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 class Division:
     def __init__(self, solution: Solution, graph: Graph, count: int | None, tick: Tick) -> None:
         self._components, self._exact = solution.labels, solution.form.weight is None
@@ -33,7 +30,7 @@ class Division:
         self._wanted = max(most, (count or 0) + EXTRA_PIECES, _LEAST_SPECTRUM)
         self.spectrum, self._modes = lowest_modes(graph, self._wanted, tick)
         self.count_is_guess = False
-        self.steps = [f"The graph has {_counted(solution.n_components, 'component')}."]
+        self.steps = [f"The graph has {counted(solution.n_components, 'component')}."]
 
     def run(self, merge: bool) -> tuple[Indices, Indices]:
         """The labels before and after merging."""
@@ -61,7 +58,7 @@ class Division:
             values, modes = lowest_modes(graph, self._wanted, self._tick)
         first, last = self._spectral(flats, graph, values, modes, merge)
         if strays := len(groups) - len(members):
-            self.steps.append(f"Gave {_counted(strays, 'point')} without an edge to the nearest subspace.")
+            self.steps.append(f"Gave {counted(strays, 'point')} without an edge to the nearest subspace.")
         before, after = self._completed(first, members), self._completed(last, members)
         return components if self._split and components.max() >= after.max() else before, after
 
@@ -93,7 +90,7 @@ class Division:
             )
         first = assign(modes[:, :count])
         if not merge or self._count == 1:
-            self.steps.append(f"Spectral clustering gives {_counted(count, 'cluster')}.")
+            self.steps.append(f"Spectral clustering gives {counted(count, 'cluster')}.")
             return first, first
         if not settled:
             way, best = self._counted_again(flats, graph, modes[:, : len(values)], count)
@@ -105,7 +102,7 @@ class Division:
         self.steps.append(f"The division that best fits subspaces and least cuts the graph came from {way}.")
         refined = flats.refined(best)
         if moved := int(np.count_nonzero(refined != best)):
-            self.steps.append(f"Moved {_counted(moved, 'point')} to the fitted subspace that suits best.")
+            self.steps.append(f"Moved {counted(moved, 'point')} to the fitted subspace that suits best.")
         return first, refined
 
     def _counted_again(self, flats: Flats, graph: Graph, modes: Floats, guess: int) -> tuple[str, Indices]:
