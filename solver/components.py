@@ -1,5 +1,7 @@
 """Connected components. scipy's take longer to import than a window takes to solve its first scene."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from ..geometry.arrays import Indices
@@ -7,6 +9,8 @@ from ..geometry.arrays import Indices
 _DENSE = 40
 _MAX_CHANGED = 20
 _MANY_NODES = 5_000
+
+Neighbours = Callable[[list[int]], list[list[int]]]  # lists those of each of some nodes
 
 
 def component_labels(count: int, first: Indices, second: Indices) -> Indices:
@@ -43,36 +47,51 @@ def component_labels(count: int, first: Indices, second: Indices) -> Indices:
     return labels
 
 
-def still_joined(labels: Indices, moved: int, changed: Indices, old: Indices, new: Indices) -> bool:
-    """Whether the edges nearby show that `labels` still hold. `old` and `new` list each node's neighbours.
+def still_joined(labels: Indices, moved: int, changed: list[int], old: Neighbours, new: Neighbours) -> bool:
+    """Whether the edges nearby show that `labels` still hold.
 
     Only the `changed` nodes have new neighbours. They include `moved`, and all that had it as one.
     """
-    before, after = old.take(changed, axis=0), new.take(changed, axis=0)
-    if before.tobytes() == after.tobytes():
-        return True
-    if len(changed) > _MAX_CHANGED or np.count_nonzero(labels.take(after.T) != labels.take(changed)):
+    if len(changed) > _MAX_CHANGED:
         return False
-    lost = [{node, *row} for node, row in zip(changed.tolist(), before.tolist(), strict=True)]
-    nearby = list(set(after.ravel().tolist()).union(*lost))
-    stars = [{node, *row} for node, row in zip(nearby, new.take(nearby, axis=0).tolist(), strict=True)]
+    before, after = old(changed), new(changed)
+    if before == after:
+        return True
+    label = labels.item
+    if any(label(other) != label(node) for node, row in zip(changed, after, strict=True) for other in row):
+        return False
     # The moved node has joined its component anew, wherever it went. What it held together must hold.
-    around = set[int]().union(*(star for star in lost if moved in star)) - {moved}
-    reached = set[int]()
-    for needed in [around, *(star for star in lost if moved not in star)]:
-        if not needed <= reached:
-            reached = _flood(needed, stars)
-            if not needed <= reached:
-                return False
-    return True
+    around: set[int] = set()
+    needs = [around]
+    for node, row in zip(changed, before, strict=True):
+        if node == moved or moved in row:
+            around.update(row, (node,))
+        else:
+            needs.append({node, *row})
+    around.remove(moved)
+    groups = _merged([], changed, after)
+    for rows in (before, after):
+        if not (needs := [need for need in needs if not any(map(need.issubset, groups))]):
+            return True
+        nearby = list(set[int]().union(*rows).difference(changed))
+        groups = _merged(groups, nearby, new(nearby))
+    return all(any(map(need.issubset, groups)) for need in needs)
 
 
-def _flood(needed: set[int], stars: list[set[int]]) -> set[int]:
-    """What the stars join to one of the `needed` nodes, or enough of it to hold them all."""
-    reached, size = {min(needed)}, 0
-    while size < len(reached) and not needed <= reached:
-        size = len(reached)
-        for star in stars:
-            if not reached.isdisjoint(star):
-                reached |= star
-    return reached
+def _merged(groups: list[set[int]], nodes: list[int], rows: list[list[int]]) -> list[set[int]]:
+    """The disjoint `groups`, with each of the `nodes` joined to its row."""
+    for node, row in zip(nodes, rows, strict=True):
+        star, home = (node, *row), None
+        for group in groups:
+            if group.isdisjoint(star):
+                continue
+            if home is None:
+                home = group
+            else:
+                home |= group
+                group.clear()
+        if home is None:
+            groups.append(set(star))
+        else:
+            home.update(star)
+    return groups

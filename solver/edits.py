@@ -4,11 +4,10 @@ import numpy as np
 
 from ..geometry.arrays import Floats, Indices, Mask, blocks
 from .certify import MAX_BAND, MAX_LEVERAGE
-from .frame import Frame
 from .representations import Representations
 
 
-def disturbed(rows: Representations, positions: Floats, frame: Frame) -> Mask:
+def disturbed(rows: Representations, positions: Floats, grain: float) -> Mask:
     """The points whose certificates say nothing about a point that comes or goes at one of `positions`.
 
     A plane that passes clear of them all still proves the same optimum, with the same ties.
@@ -19,12 +18,19 @@ def disturbed(rows: Representations, positions: Floats, frame: Frame) -> Mask:
             np.maximum(reach, np.maximum.reduce(np.abs(positions[block] @ rows.duals.T)), out=reach)
         result: Mask = ~(reach < 1 - MAX_BAND)
         (near,) = result.nonzero()
-        # Far wider than any band in which the solver sees a tie.
-        widths = np.abs(rows.duals.take(near, axis=0)).sum(axis=1) * frame.scale
-        result[near] = ~(reach.take(near) < 1 - 1e3 * MAX_LEVERAGE * frame.precision * widths)
+        result[near] = ~(reach.take(near) < clear_heights(rows.duals.take(near, axis=0), grain))
     # Points without a representation have no plane to vouch for them.
     result |= rows.face_ranks == 0
     return result
+
+
+def clear_heights(duals: Floats, grain: float) -> Floats:
+    """For each plane, a height |w · x| well below any at which the solver sees a tie.
+
+    `grain` is the error of arithmetic in the longest point's coordinates.
+    """
+    heights: Floats = 1 - np.minimum(1e3 * MAX_LEVERAGE * grain * np.abs(duals).sum(axis=1), MAX_BAND)
+    return heights
 
 
 def dependent(rows: Representations, indices: Indices) -> Mask:
@@ -54,3 +60,18 @@ def restricted(rows: Representations, kept: Mask) -> Representations:
         numbers.take(rows.neighbours[edges]),
         rows.coefficients[edges],
     )
+
+
+def spliced(rows: Representations, few: Indices, fresh: Representations) -> Representations:
+    """With the sorted `few` points as in `fresh`, which has an entry for each and only their edges."""
+    old, new = list(vars(rows).values()), list(vars(fresh).values())
+    entries = [array.copy() for array in old[:-3]]
+    for array, values in zip(entries, new, strict=False):
+        array[few] = values
+    starts, ends = rows.sources.searchsorted([few, few + 1]).tolist()
+    gaps, cuts = list(map(slice, [0, *ends], [*starts, None])), fresh.sources.searchsorted(few[1:])
+    edges = []
+    for kept, values in zip(old[-3:], new[-3:], strict=True):
+        pairs = zip(gaps, [*np.split(values, cuts), values[:0]], strict=True)
+        edges.append(np.concatenate([piece for gap, own in pairs for piece in (kept[gap], own)]))
+    return Representations(*entries, *edges)

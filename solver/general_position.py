@@ -4,8 +4,7 @@ On small problems the calls are the cost. This is the method of `dual_simplex` w
 degeneracy, so an optimum counts only where it is proved unique by a wide margin.
 """
 
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,8 +17,7 @@ _MARGIN = 1e-9
 _ROUGH_RANK = 5
 
 
-@dataclass(frozen=True, eq=False)
-class ClearOptima:
+class ClearOptima(NamedTuple):
     """One row a target. Rows that are not `proved` mean nothing."""
 
     proved: Mask
@@ -48,7 +46,7 @@ def clear_optima(coordinates: Floats, targets: Indices, local: Indices, reach: f
         except np.linalg.LinAlgError:
             return None
         members, l1_norms = local.take(columns, mode="wrap"), np.add.reduce(weights, 1)
-        duals = np.ones(rank) @ inverses
+        duals = np.add.reduce(inverses, 1)
         # Only the basis may touch the plane, and it must touch it exactly.
         products = duals @ coordinates
         starts = np.arange(0, products.size, n)
@@ -71,20 +69,27 @@ class _Slacks:
     def __init__(self, columns: Floats, count: int, own: Indices) -> None:
         width = columns.shape[1]
         self._columns = columns
-        self._starts = np.arange(0, count * width, width)
+        self.starts = np.arange(0, count * width, width)  # of the rows, counted through the table
         memory = np.empty((3, count, width), columns.dtype)
-        self.table, self._scratch = memory[0], memory[1:]
+        self.table, self._speeds, self._ratios = memory[0], memory[1], memory[2]
         self.table.fill(1)
         self.table.put(own, np.inf)
         self.table.put(own + width // 2, np.inf)
 
+    def keep(self, which: Indices) -> None:
+        count, self.table = len(which), self.table.take(which, 0)
+        self.starts, self._speeds, self._ratios = (
+            self.starts[:count],
+            self._speeds[:count],
+            self._ratios[:count],
+        )
+
     def advance(self, directions: Floats) -> Indices:
         """Move each w along its direction until it meets a column, and return those columns."""
-        speeds, ratios = self._scratch[:, : len(directions)]
-        np.divide(np.matmul(directions, self._columns, out=speeds), self.table, out=ratios)
-        hit: Indices = ratios.argmax(axis=1)
-        places = self._starts[: len(hit)] + hit
-        speeds /= ratios.take(places)[:, None]
+        speeds = np.matmul(directions, self._columns, self._speeds)
+        hit: Indices = np.divide(speeds, self.table, self._ratios).argmax(1)
+        places = self.starts + hit
+        speeds /= self._ratios.take(places)[:, None]
         self.table -= speeds
         self.table.put(places, np.inf)
         return hit
@@ -97,36 +102,41 @@ def _likely_bases(signed: Floats, goals: Floats, own: Indices) -> tuple[Indices,
     rough: NDArray[Any] = signed.astype(precision, copy=False)
     slacks = _Slacks(rough, count, own)
     columns = np.empty((count, rank), dtype=np.intp)
-    axes = np.empty((count, rank, rank), rough.dtype)
+    axes = np.empty((count, rank, rank), precision)
     leftover: NDArray[Any] = goals.astype(precision, copy=False)
     for slot in range(rank - 1):
         columns[:, slot] = hit = slacks.advance(leftover)
-        free = rough.take(hit, axis=1).T
+        free = rough.take(hit, 1).T
         if slot:
-            free -= ((axes[:, :slot] @ free[:, :, None]).mT @ axes[:, :slot])[:, 0]
-        axes[:, slot] = free = free / np.sqrt(np.vecdot(free, free))[:, None]
+            known = axes[:, :slot]
+            free -= (free[:, None] @ known.mT @ known)[:, 0]
+        free = np.divide(free, np.sqrt(np.vecdot(free, free))[:, None], axes[:, slot])
         leftover = leftover - free * np.vecdot(leftover, free)[:, None]
     columns[:, -1] = slacks.advance(leftover)
 
-    inverses = live = np.asarray(np.linalg.inv(signed.take(columns, axis=1).swapaxes(0, 1)), np.float64)
-    rows, goals = np.arange(count), goals[:, :, None]
-    weights, least = np.empty((count, rank)), np.empty(count)
-    for pivots_left in range(4 * rank, -1, -1):
-        weights[rows] = parts = (live @ goals)[:, :, 0]
-        heights = parts / np.sqrt(np.einsum("mkc,mkc->mk", live, live))
-        least[rows] = lowest = np.minimum.reduce(heights, 1)
+    inverses = live = np.asarray(np.linalg.inv(signed.take(columns, 1).swapaxes(0, 1)), np.float64)
+    rows = np.arange(count)
+    weights = np.vecdot(live, goals[:, None])
+    heights = weights / np.sqrt(np.vecdot(live, live))
+    least = lowest = np.minimum.reduce(heights, 1)
+    for _ in range(4 * rank):
         (going,) = (lowest < 0).nonzero()
-        if not going.size or not pivots_left:
+        if not going.size:
             break
-        live, rows, goals = live.take(going, axis=0), rows.take(going), goals.take(going, axis=0)
-        slacks.table = slacks.table.take(going, axis=0)
-        each, slots = np.arange(len(going)), heights.argmin(axis=1).take(going)
-        normals = live[each, slots]
-        slacks.table[each, columns[rows, slots]] = 0
-        columns[rows, slots] = hit = slacks.advance(np.negative(normals, dtype=rough.dtype))
-        steps = live @ signed.take(hit, axis=1).T[:, :, None]
-        normals /= steps[each, slots]
+        live, rows, slots = live.take(going, 0), rows.take(going), heights.argmin(1).take(going)
+        slacks.keep(going)
+        # The leaving columns, counted through the live bases and through all.
+        leaving, places = np.arange(0, len(rows) * rank, rank) + slots, rows * rank + slots
+        flat = live.reshape(-1, rank)
+        normals = flat.take(leaving, 0)
+        slacks.table.put(slacks.starts + columns.take(places), 0)
+        hit = slacks.advance(np.negative(normals, dtype=precision))
+        columns.put(places, hit)
+        steps = live @ signed.take(hit, 1).T[:, :, None]
+        normals /= steps.take(leaving)[:, None]
         live -= steps * normals[:, None]
-        live[each, slots] = normals
-        inverses[rows] = live
+        flat[leaving], inverses[rows] = normals, live
+        weights[rows] = parts = np.vecdot(live, goals.take(rows, 0)[:, None])
+        heights = parts / np.sqrt(np.vecdot(live, live))
+        least[rows] = lowest = np.minimum.reduce(heights, 1)
     return columns, inverses, weights, least

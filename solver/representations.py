@@ -38,6 +38,10 @@ class Representations:
         ties, face_ranks = np.zeros(count, dtype=np.bool_), np.zeros(count, dtype=np.intp)
         return cls(np.zeros((count, dimension)), np.full(count, np.nan), ties, face_ranks, *no_edges)
 
+    def neighbours_of(self, points: list[int]) -> list[list[int]]:
+        starts, ends = self.sources.searchsorted(points), self.sources.searchsorted(points, side="right")
+        return [self.neighbours[start:end].tolist() for start, end in zip(starts, ends, strict=True)]
+
 
 def represent(
     frame: Frame, known: Representations, wanted: Mask, progress: Progress | None

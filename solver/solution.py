@@ -16,7 +16,7 @@ from .form import Form
 from .frame import Frame, build_frame
 from .parts import with_parts
 from .representations import Representations, represent
-from .short_cuts import Leeway, find_leeway, head_start, quick_move
+from .short_cuts import Leeway, find_leeway, head_start, local_move, quick_move
 from .threads import threads_for
 from .validation import as_array, as_points
 from .variants import Setting, build_setting, disturbed_in, find_residuals, represent_in
@@ -238,12 +238,12 @@ class Solution:
         points = self.points.copy()
         points[indices] = positions
         if len(indices) == 1:
-            quick = quick_move(points, int(indices[0]), self._rows, self.labels, self._leeway)
+            move = points, int(indices[0]), self._rows, self.labels, self._leeway
+            quick = quick_move(*move) or local_move(*move)
             if quick is not None:
                 if progress is not None:
                     progress(1.0)
-                leeway = Leeway(self._leeway.moves - 1, self._leeway.reach)
-                rows, labels = quick
+                rows, labels, leeway = quick
                 kept = self._requested_tolerance, self._settings
                 return Solution(points, self.form, labels, self.span, self.tolerance, rows, *kept, leeway)
         changes = np.concatenate([self.points[indices], positions])
@@ -278,7 +278,9 @@ class Solution:
                 return _solved_in(setting, self._requested_tolerance, resume, progress)
         frame = with_parts(points, build_frame(points, self._requested_tolerance, tick), tick)
         comparable = self._settings is not None and self._settings == frame.settings
-        resume = (rows, stale | disturbed(rows, changes, frame)) if comparable else None
+        resume = (
+            (rows, stale | disturbed(rows, changes, frame.scale * frame.precision)) if comparable else None
+        )
         return _solved(points, self._requested_tolerance, frame, resume, progress)
 
     def _as_positions(self, value: ArrayLike) -> Floats:

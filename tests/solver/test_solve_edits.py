@@ -7,6 +7,7 @@ import numpy as np
 import oracle
 import pytest
 from conescope import counterexample
+from conescope.solver.components import component_labels, still_joined
 from conescope.solver.solution import solve
 from hypothesis import given
 from hypothesis import strategies as st
@@ -130,3 +131,36 @@ def test_an_edit_neither_changes_nor_keeps_the_old_solution(edit):
     del old
     gc.collect()
     assert reference() is None
+
+
+@pytest.mark.parametrize("dimension", [2, 3])
+@pytest.mark.parametrize("shape", [np.asarray, on_sphere])
+def test_moves_into_and_out_of_ties_among_very_many_points(shape, dimension, monkeypatch):
+    random = np.random.default_rng(dimension)
+    points = shape(random.normal(size=(10_000, dimension)))
+    points[:5] = points[5:10]
+    solution = solve(points)
+    for i, position in enumerate([points[20], -points[20], 0.9 * points[30], points[9] + 1e-3, points[9]]):
+        with monkeypatch.context() as patch:
+            patch.delattr("conescope.solver.solution.build_frame")  # none needs the frame of all the points
+            solution = solution.moved(i, position)
+        assert_fresh(solution)
+        np.testing.assert_allclose(solution.coefficients @ solution.points, solution.points, atol=1e-9)
+    assert_fresh(solution.moved(0, 3 * points[40]).moved(0, 0 * points[0]).removed(1))
+
+
+@quick(300)
+@given(RANDOM, st.integers(4, 30), st.integers(1, 3))
+def test_labels_are_kept_only_where_they_still_hold(random, n, degree):
+    def row(node):
+        return sorted({(node + int(step)) % n for step in random.choice([-2, -1, 1, 2], degree)})
+
+    def labels(rows):
+        return component_labels(n, np.repeat(np.arange(n), list(map(len, rows))), np.concatenate(rows))
+
+    old = [row(node) for node in range(n)]
+    changed = [node for node in range(n) if node == 0 or 0 in old[node] or random.random() < 0.1]
+    new = [row(node) if node in changed else old[node] for node in range(n)]
+    lookups = (lambda nodes, rows=rows: [rows[node] for node in nodes] for rows in (old, new))
+    if still_joined(labels(old), 0, changed, *lookups):
+        np.testing.assert_array_equal(labels(old), labels(new))
