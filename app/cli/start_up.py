@@ -3,7 +3,9 @@
 import atexit
 import gc
 import importlib.util
+import os
 import sys
+from typing import NoReturn
 
 # Importing any of scipy asks numpy for every name that it has, which would load all of these.
 _SELDOM_USED = ("f2py", "fft", "ma", "polynomial", "testing")
@@ -16,6 +18,8 @@ def hasten() -> None:
     atexit.register(gc.freeze)
     import numpy
 
+    # Once it has freed a block this large, glibc reuses the memory of smaller ones, and spares page faults.
+    numpy.empty(30_000_000, numpy.uint8)
     for name in _SELDOM_USED:
         spec = None if f"numpy.{name}" in sys.modules else importlib.util.find_spec(f"numpy.{name}")
         if spec and spec.loader:
@@ -23,3 +27,10 @@ def hasten() -> None:
             module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
             spec.loader.exec_module(module)
             setattr(numpy, name, module)
+
+
+def leave(status: int) -> NoReturn:
+    """End the process without taking its modules apart. Every file must be closed by now."""
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(status)

@@ -16,3 +16,9 @@ print(Polynomial([1, 2])(3), np.ma.masked_less([1, 5], 2).sum())
 def test_the_parts_of_numpy_that_are_put_off_load_when_used_and_not_before():
     done = subprocess.run([sys.executable, "-c", PROGRAM], capture_output=True, text=True)
     assert (done.stdout, done.stderr) == ("7.0 5\n", "")
+
+
+def test_leaving_at_once_keeps_the_output_and_the_status():
+    program = "from conescope.app.cli.start_up import leave; print('kept', end=''); leave(3)"
+    done = subprocess.run([sys.executable, "-E", "-c", program], capture_output=True, text=True)
+    assert (done.stdout, done.stderr, done.returncode) == ("kept", "", 3)
