@@ -5,19 +5,20 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from ...geometry.arrays import Floats
-from .tables.binary_files import read_mat, read_npy, read_npz, read_sheets
-from .tables.columns import from_table
-from .tables.isolated import check_size
+from .tables.limits import check_size
 from .tables.reading import AmbiguousFile, Dataset, Reading, listed
-from .tables.text import Table, split_table
-from .tables.variables import Variables, from_variables, with_axes_joined
+from .tables.stored import Variables
 
-_ARRAY_READERS = {".npy": read_npy, ".npz": read_npz, ".mat": read_mat}
+# Each kind of file has its reader imported only when it is met, since every command loads this module.
+if TYPE_CHECKING:
+    from .tables.text import Table
+
+_ARRAY_SUFFIXES = (".npy", ".npz", ".mat")
 _SHEET_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
-POINT_SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".xyz", *_ARRAY_READERS, *_SHEET_SUFFIXES)
+POINT_SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".xyz", *_ARRAY_SUFFIXES, *_SHEET_SUFFIXES)
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,10 +45,13 @@ class Contents:
             if size == 0:
                 raise ValueError("The file is empty.")
             check_size(size)
-            if suffix in _ARRAY_READERS:
-                return cls(variables=with_axes_joined(_ARRAY_READERS[suffix](file)), path=file)
-            if suffix not in _SHEET_SUFFIXES:
+            if suffix not in (*_ARRAY_SUFFIXES, *_SHEET_SUFFIXES):
                 return cls.of_text(file.read_bytes().decode("utf-8-sig", errors="replace"), file)
+            from .tables.binary_files import read_sheets, read_variables
+            from .tables.variables import with_axes_joined
+
+            if suffix in _ARRAY_SUFFIXES:
+                return cls(variables=with_axes_joined(read_variables(file)), path=file)
             if not (sheets := read_sheets(file)):
                 raise ValueError("No visible sheet holds numbers.")
             return cls(sheets, path=file)
@@ -55,11 +59,17 @@ class Contents:
     def read(self, reading: Reading) -> Dataset:
         with _naming(self.path):
             if not self.tables:
+                from .tables.variables import from_variables
+
                 matlab = self.path is not None and self.path.suffix.lower() == ".mat"
                 return from_variables(self.variables, reading, matlab)
+            from .tables.columns import from_table
+
             return replace(from_table(self.table(reading)), variable=self._sheet(reading.variable))
 
-    def table(self, reading: Reading) -> Table:
+    def table(self, reading: Reading) -> "Table":
+        from .tables.text import split_table
+
         sheet = self._sheet(reading.variable)
         return split_table(self.tables[sheet], reading, from_sheet=bool(sheet))
 

@@ -4,8 +4,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 from conescope.app.scene.points_file import POINT_SUFFIXES, Contents, read_points
-from conescope.app.scene.tables import reading
-from conescope.app.scene.tables.isolated import MAX_MEGABYTES
+from conescope.app.scene.tables import limits
+from conescope.app.scene.tables.limits import MAX_MEGABYTES
 from conescope.app.scene.tables.reading import Reading
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -297,7 +297,7 @@ def test_the_fast_route_lets_no_odd_cell_through(cell, separator):
 
 
 def test_a_table_with_too_many_numbers_is_refused(monkeypatch):
-    monkeypatch.setattr(reading, "MAX_NUMBERS", PLAIN.size - 1)
+    monkeypatch.setattr(limits, "MAX_NUMBERS", PLAIN.size - 1)
     with pytest.raises(ValueError, match="limit of 23 numbers"):
         parse_points(table())
 

@@ -1,10 +1,8 @@
 """The points in one array, apart from any rows and columns that are no part of them."""
 
 from functools import partial
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .doubts import Matrix
 from .labels import as_labels, cells_of
@@ -20,8 +18,7 @@ from .reading import (
     places,
     position,
 )
-
-Array = NDArray[Any]
+from .stored import Array
 
 
 def from_array(array: Array, name: str, way: str, reading: Reading, labels: str | None, ask: bool) -> Dataset:

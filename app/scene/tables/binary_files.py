@@ -11,9 +11,9 @@ from typing import IO
 
 import numpy as np
 
-from .arrays import Array
-from .isolated import TooLargeError, check_size, read_isolated
-from .variables import Variables
+from .isolated import read_isolated
+from .limits import TooLargeError, check_size
+from .stored import Array, Variables
 
 _BAD_HEADER = (ValueError, TypeError, LookupError, OverflowError, SyntaxError, TokenError)
 _BAD_ARCHIVE = (EOFError, OSError, RuntimeError, zipfile.BadZipFile, zlib.error)
@@ -34,12 +34,16 @@ def _refusing_damage(file: Path, kind: str, remedy: str) -> Iterator[IO[bytes]]:
             ) from error
 
 
-def read_npy(file: Path) -> Variables:
+def read_variables(file: Path) -> Variables:
+    return {".npy": _read_npy, ".npz": _read_npz, ".mat": _read_mat}[file.suffix.lower()](file)
+
+
+def _read_npy(file: Path) -> Variables:
     with _refusing_damage(file, "NPY", "Save it again with numpy.save.") as stream:
         return {"": _array(stream)}
 
 
-def read_npz(file: Path) -> Variables:
+def _read_npz(file: Path) -> Variables:
     with _refusing_damage(file, "NPZ", "Save it again with numpy.savez.") as stream:
         archive, found = _archive(stream), {}
         for name in archive.namelist():
@@ -49,7 +53,7 @@ def read_npz(file: Path) -> Variables:
         return found
 
 
-def read_mat(file: Path) -> Variables:
+def _read_mat(file: Path) -> Variables:
     with _refusing_damage(file, "MAT", "Save it again with save -v7, in Octave too.") as stream:
         start = stream.read(1024)
         hdf5 = any(start.startswith(_HDF5, offset) for offset in _HDF5_OFFSETS)

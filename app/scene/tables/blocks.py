@@ -24,7 +24,7 @@ def picked_cells(block: bytes, separator: str, width: int, columns: Sequence[int
         if not np.array_equal(quoted[::2], quoted[1::2]):
             return None
     if len(columns) < width:
-        lengths = np.diff(ends, prepend=-1)
+        lengths = ends - np.concatenate([[-1], ends[:-1]])
         if separator == WHITESPACE and (b"\t" in block or lengths.min() == 1):
             return None
         wanted = np.zeros((len(ends) // width, width), bool)

@@ -13,21 +13,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
 
-MAX_MEGABYTES = 200
-MAX_BYTES = MAX_MEGABYTES * 10**6
+from .limits import MAX_BYTES, TooLargeError
 
 _MEMORY = 10 * MAX_BYTES
 _SECONDS = 10
 _SECONDS_A_MEGABYTE = 2
-
-
-class TooLargeError(ValueError):
-    """A file that is past a limit, though it may be sound."""
-
-
-def check_size(size: int, what: str = "This") -> None:
-    if size > MAX_BYTES:
-        raise TooLargeError(f"{what} is larger than the limit of {MAX_MEGABYTES} MB. Use fewer points.")
 
 
 def read_isolated(reader: str, file: Path) -> Any:
@@ -38,8 +28,8 @@ def read_isolated(reader: str, file: Path) -> Any:
     # It is safe only on Linux, and with no other thread.
     start = _forked if sys.platform == "linux" and threading.active_count() == 1 else _spawned
     try:
-        # The child has pickled its own result: no pickle in the user's file is ever loaded.
-        result = pickle.loads(start(module, file, seconds))
+        # The child pickles its own result: no pickle in the user's file is ever loaded.
+        result = start(module, file, seconds)
     except (EOFError, pickle.UnpicklingError, subprocess.TimeoutExpired) as error:
         raise ValueError("its reader crashed or did not finish") from error
     if isinstance(result, ValueError):
@@ -47,7 +37,7 @@ def read_isolated(reader: str, file: Path) -> Any:
     return result
 
 
-def _forked(module: str, file: Path, seconds: int) -> bytes:
+def _forked(module: str, file: Path, seconds: int) -> Any:
     importlib.import_module(module)
     source, sink = os.pipe()
     if not (child := os.fork()):
@@ -63,22 +53,23 @@ def _forked(module: str, file: Path, seconds: int) -> bytes:
     os.close(sink)
     try:
         with os.fdopen(source, "rb") as pipe:
-            return pipe.read()
+            return pickle.load(pipe)
     finally:
         with suppress(OSError):
             os.kill(child, signal.SIGKILL)
             os.waitpid(child, 0)
 
 
-def _spawned(module: str, file: Path, seconds: int) -> bytes:
+def _spawned(module: str, file: Path, seconds: int) -> Any:
     program = f"import sys, {__name__} as m; m._answer(sys.argv[1], m.Path(sys.argv[2]), sys.stdout.buffer)"
-    return subprocess.run(
+    child = subprocess.run(
         [sys.executable, "-P", "-c", program, module, file],
         stdin=subprocess.DEVNULL,
         capture_output=True,
         env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
         timeout=seconds,
-    ).stdout
+    )
+    return pickle.loads(child.stdout)
 
 
 def _answer(module: str, file: Path, output: IO[bytes]) -> None:
@@ -97,3 +88,4 @@ def _answer(module: str, file: Path, output: IO[bytes]) -> None:
         result = error if isinstance(error, TooLargeError) else ValueError(repr(error))
     pickle.dump(result, output, protocol=5)
     output.flush()
+    os._exit(0)  # there is nothing to tidy, and unloading scipy is slow

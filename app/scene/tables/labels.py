@@ -39,7 +39,9 @@ def as_names(cells: Sequence[str]) -> tuple[str, ...]:
     """Each on one printable line, of a length that a picture can show."""
     if not "".join(cells).isprintable():
         cells = ["".join(each if each.isprintable() else " " for each in cell) for cell in cells]
-    return tuple([cell[:LONGEST_NAME].strip() for cell in cells])
+    if max(map(len, cells), default=0) > LONGEST_NAME:
+        cells = [cell[:LONGEST_NAME] for cell in cells]
+    return tuple(map(str.strip, cells))
 
 
 def cells_of(vector: NDArray[Any]) -> list[str]:

@@ -30,10 +30,10 @@ class Rows:
 
     def __init__(self, text: str, skipped: set[int]) -> None:
         text = _bare(text)
-        self._data = text.encode(errors="replace") + b"\n"
+        self._data = text.encode(errors="replace") + b"\n" * (not text.endswith("\n"))
         codes = np.frombuffer(self._data, np.uint8)
         breaks = codes == NEWLINE
-        if np.count_nonzero(breaks) > MAX_LINES + 1:
+        if np.count_nonzero(breaks) > MAX_LINES:
             raise ValueError(f"A table is limited to {MAX_LINES:,} lines. Use fewer points.")
         # Line n, counted from 1, runs from _starts[n - 1] to _starts[n].
         self._starts = np.concatenate([[0], np.flatnonzero(breaks) + 1])
@@ -43,7 +43,7 @@ class Rows:
         doubtful = np.flatnonzero(~is_row)
         spans = zip(self._starts[doubtful].tolist(), self._starts[doubtful + 1].tolist(), strict=True)
         is_row[doubtful] = [not _NOT_A_ROW.match(self._data[start:end].decode()) for start, end in spans]
-        check_rows(skipped, len(is_row) - text.endswith("\n"))
+        check_rows(skipped, len(is_row))
         is_row[[number - 1 for number in skipped]] = False
         self.numbers = np.flatnonzero(is_row) + 1
         self._skipped = skipped

@@ -9,9 +9,8 @@ import numpy as np
 from scipy.io import loadmat, whosmat
 from scipy.sparse import issparse
 
-from .arrays import Array
-from .isolated import check_size
-from .variables import Variables, dense, strings
+from .limits import check_size
+from .stored import Array, Variables, dense, strings
 
 
 def read(file: Path) -> Variables:

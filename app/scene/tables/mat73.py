@@ -7,9 +7,8 @@ from typing import Any
 import h5py
 import numpy as np
 
-from .arrays import Array
-from .isolated import check_size
-from .variables import Variables, dense, strings
+from .limits import check_size
+from .stored import Array, Variables, dense, strings
 
 
 def read(file: Path) -> Variables:

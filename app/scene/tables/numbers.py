@@ -11,7 +11,8 @@ import numpy as np
 from ....geometry.arrays import Floats
 from .blocks import WHITESPACE, picked_cells
 from .cells import MISSING, NUMBER, as_float
-from .reading import AmbiguousFile, check_count
+from .limits import check_count
+from .reading import AmbiguousFile
 from .text import Table, commonest, filled_width
 
 _NUMBERS = msgspec.json.Decoder(list[float])
@@ -110,8 +111,10 @@ def _read_plain(text: bytes, separator: str, layout: _Layout) -> Floats | None:
     cells = picked_cells(text, separator, layout.usual_width, layout.columns)
     if cells is None or (separator != "," and b"," in cells):
         return None
+    if separator != ",":
+        cells = cells.replace(separator.encode(), b",")
     try:
-        values = _NUMBERS.decode(b"[%b0]" % cells.replace(separator.encode(), b","))
+        values = _NUMBERS.decode(b"[%b0]" % cells)
     except ValueError:
         return None
     packed = struct.Struct(f"{len(values)}d").pack(*values)  # far faster than numpy's own conversions

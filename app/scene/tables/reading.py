@@ -13,7 +13,6 @@ from .column_names import plain_name
 ROWS, COLUMNS = "rows", "columns"
 ROW, COLUMN = "row", "column"
 NO_LABELS = "none"
-MAX_NUMBERS = 25_000_000
 # The variable that marks our own NPZ and MAT files, whose `labels` were computed and are not the truth.
 OWN_MARK = "conescope_format"
 
@@ -159,8 +158,3 @@ def size_text(count: int, dimension: int) -> str:
 def listed(names: Iterable[str], between: str = ", ", most: int = 8) -> str:
     every = list(names)
     return between.join(every[:most]) + f"{between}…" * (len(every) > most)
-
-
-def check_count(count: int) -> None:
-    if count > MAX_NUMBERS:
-        raise ValueError(f"The points have more than the limit of {MAX_NUMBERS:,} numbers. Use fewer points.")

@@ -1,18 +1,16 @@
 """Which of a file's named arrays are the points, their true labels and their names."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from ....geometry.arrays import Floats
-from .arrays import Array, from_array, not_finite
+from .arrays import from_array, not_finite
 from .column_names import is_name, label_rank, plain_name
-from .isolated import MAX_BYTES
 from .labels import Labels, as_labels, as_names, cells_of
+from .limits import check_count
 from .orientation import DRAWN_DIMENSIONS, either_way, orientation
 from .reading import (
     COLUMN,
@@ -24,30 +22,12 @@ from .reading import (
     AmbiguousFile,
     Dataset,
     Reading,
-    check_count,
     listed,
 )
-
-Variables = dict[str, Array | None]  # None for what is neither numbers nor text
+from .stored import Array, Variables
 
 _POINTS_NAMES = ("x", "points", "data", "fea", "features")
 _SHORT_LABEL_NAMES = ("s", "y")  # Hopkins 155's, and scikit-learn's
-
-
-def dense(matrix: Any) -> Array | None:
-    """None if it is too large, as the coefficients of many points are: the points must still open."""
-    if 8 * math.prod(matrix.shape) > MAX_BYTES // 2:
-        return None
-    matrix = matrix.tocsc()
-    matrix.check_format()
-    return np.asarray(matrix.toarray())
-
-
-def strings(cells: list[Any]) -> Array | None:
-    """The texts of a cell array, if it holds nothing else."""
-    if not all(isinstance(cell, np.ndarray) and cell.size <= (cell.dtype.kind == "U") for cell in cells):
-        return None
-    return np.array(["".join(cell.ravel()) for cell in cells], dtype=object)
 
 
 def with_axes_joined(variables: Variables) -> Variables:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from .isolated import check_size
+from .limits import check_size
 
 _NUMBER_CELL = re.compile(r"(^|\t)[-+]?[\d.,]*\d([eE][-+]?\d+)?(\t|$)", re.MULTILINE)
 
