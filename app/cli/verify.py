@@ -3,11 +3,12 @@
 from argparse import ArgumentParser, Namespace
 from typing import get_args
 
+from ...geometry.counting import counted
 from ...solver.assumptions import point_name
 from ...solver.exact import Failure, verify
 from ...solver.exact_algebra import Values
 from ...solver.solution import solve
-from ..scene.wording import counted, sizes
+from ..scene.wording import sizes
 from .long_runs import progress_bar
 from .source import add_source_arguments, scene_from
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ...geometry.counting import counted
 from ...geometry.progress import Progress
 from ..picture.compose import compose
 from ..picture.lens import Lens, fitted
@@ -18,7 +19,6 @@ from ..scene.atomic import replacing
 from ..scene.document import Scene
 from ..scene.study import Study, studied
 from ..scene.viewpoint import View
-from ..scene.wording import counted
 from .drawing import FARTHEST, shows_all, with_hidden
 from .figure import Plate, divided_notes, laid_out
 from .settings import ANIMATION_FORMATS, Settings, suffix_of

@@ -1,5 +1,6 @@
 """A solution in plain words."""
 
+from ...geometry.counting import counted
 from ...solver.form import Form
 from ...solver.solution import Solution
 from .style import Colouring
@@ -10,10 +11,6 @@ GROUP_NOUNS = {
     Colouring.CLUSTERS: "cluster",
     Colouring.CLASSES: "true class",
 }
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def sizes(solution: Solution) -> list[str]:

@@ -10,6 +10,7 @@ from PySide6.QtCore import QMimeData, QObject
 from PySide6.QtGui import QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QLabel, QMenu
 
+from ...geometry.counting import counted
 from ...geometry.progress import Progress
 from ..export.data import DATA_FORMATS, points_text, write_data
 from ..scene import edits
@@ -18,7 +19,6 @@ from ..scene.opening import Opening
 from ..scene.points_file import Contents
 from ..scene.tables.labels import as_labels
 from ..scene.tables.reading import Dataset
-from ..scene.wording import counted
 from .export_jobs import chosen_path
 from .widgets import complain
 from .worker import Worker, explanation

@@ -8,6 +8,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from ...geometry.arrays import lengths
+from ...geometry.counting import counted
 from ...solver.regions import Hole, Holes, compare_pair
 from ...solver.solution import Solution
 from ..picture.compose import Frame
@@ -18,7 +19,6 @@ from ..scene.document import Scene
 from ..scene.study import Study
 from ..scene.style import Layer
 from ..scene.viewpoint import View
-from ..scene.wording import counted
 from .session import Session
 from .widgets import TextPanel
 

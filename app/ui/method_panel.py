@@ -21,13 +21,14 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from ...geometry.counting import counted
 from ...solver.form import Form
 from ..picture.guides import number_text
 from ..scene.document import UNLABELLED, Scene
 from ..scene.history import same_points
 from ..scene.method import with_chosen_form, with_form
 from ..scene.style import Colouring, Grouping
-from ..scene.wording import GROUP_NOUNS, counted
+from ..scene.wording import GROUP_NOUNS
 from .session import Session
 from .widgets import MagnitudeBox, TextPanel, with_tip
 from .worker import Worker, explanation

@@ -3,6 +3,7 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar, QWidget
 
+from ...geometry.counting import counted
 from ..picture.theme import hex_code
 from ..scene import edits, wording
 from .help import ASSUMPTIONS
@@ -20,7 +21,7 @@ class StatusLine(QStatusBar):
         self.counts.linkActivated.connect(self._select_offenders)
         self.message = styled(ElidedLabel(self), "caption")
         self.counts.setContentsMargins(0, 0, 14, 0)
-        self.progress = QProgressBar(self, textVisible=False)
+        self.progress = QProgressBar(self, textVisible=False, maximum=1000)
         self.progress.setMaximumSize(160, 14)
         self.cancel = tool_button("Cancel", "Stop solving. The points stay as they are")
         self.cancel.clicked.connect(session.cancel_solve)
@@ -51,7 +52,7 @@ class StatusLine(QStatusBar):
         frame = self.session.frame
         failures = wording.failed_assumptions(frame.study.solution) if frame.study else {}
         if frame.study is None:
-            parts = [f"{wording.counted(len(frame.scene.points), 'point')} in {frame.scene.dimension}D"]
+            parts = [f"{counted(len(frame.scene.points), 'point')} in {frame.scene.dimension}D"]
         else:
             colour = hex_code(self.session.theme.lost)
             parts = wording.sizes(frame.study.solution)
@@ -71,7 +72,7 @@ class StatusLine(QStatusBar):
         self.cancel.setVisible(slow)
         self.solve.setVisible(bool(session.problem))
         if slow:
-            self.progress.setRange(0, 0 if fraction is None else 1000)
+            # Never Qt's moving "busy" bar: it repaints the window all the time, which starves the solver.
             self.progress.setValue(round(1000 * (fraction or 0)))
             self._poll.start()
 

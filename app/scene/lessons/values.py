@@ -7,9 +7,9 @@ import numpy as np
 
 from ....geometry.arrays import Floats, lengths, unit
 from ....geometry.counterexample import Interval, disconnected_range, paper_range
+from ....geometry.counting import counted
 from ....solver.cones import outline_of
 from ..rings import bridges
-from ..wording import counted
 from . import proofs
 from .situation import Situation, Unavailable
 

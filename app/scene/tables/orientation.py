@@ -1,6 +1,6 @@
 """Whether the points of a bare matrix are its rows or its columns."""
 
-from ..wording import counted
+from ....geometry.counting import counted
 from .reading import COLUMNS, ROWS, AmbiguousFile, size_text
 
 DRAWN_DIMENSIONS = 4

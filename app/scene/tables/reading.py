@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from ....geometry.arrays import Floats, Indices
+from ....geometry.counting import counted
 from ..document import Scene
-from ..wording import counted
 from .column_names import plain_name
 
 ROWS, COLUMNS = "rows", "columns"
