@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from .start_up import hasten
+from ..start_up import hasten, leave
 
 SOURCE_HELP = "a scene file, a points file or a preset's name"
 
@@ -28,6 +28,14 @@ class _Parser(argparse.ArgumentParser):
         raise ValueError(f"{message}. See `{self.prog} --help`.")
 
 
+def program() -> int:
+    """What `conescope` runs. Unlike `main`, it takes the process for its own."""
+    if sys.argv[1:2] in (["cluster"], ["solve"], ["verify"]):
+        hasten()
+        leave(main())
+    return main()
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     if words and words[0] in _COMMANDS:
@@ -44,8 +52,6 @@ def main(argv: Sequence[str] | None = None) -> int:
             + "\n".join(f"  conescope {each:<9} {job}" for each, job in _COMMANDS.items()),
             formatter_class=argparse.RawDescriptionHelpFormatter,
         )
-    if argv is None and name in ("cluster", "solve", "verify"):
-        hasten()
     try:
         command = importlib.import_module(f"{__name__}.{name}")
         command.add_arguments(parser)

@@ -3,7 +3,7 @@ import sys
 
 PROGRAM = """
 import sys
-from conescope.app.cli.start_up import hasten
+from conescope.app.start_up import hasten
 hasten()
 import numpy as np, scipy.io
 assert "numpy.f2py.f2py2e" not in sys.modules and "numpy.testing._private" not in sys.modules
@@ -19,6 +19,6 @@ def test_the_parts_of_numpy_that_are_put_off_load_when_used_and_not_before():
 
 
 def test_leaving_at_once_keeps_the_output_and_the_status():
-    program = "from conescope.app.cli.start_up import leave; print('kept', end=''); leave(3)"
+    program = "from conescope.app.start_up import leave; print('kept', end=''); leave(3)"
     done = subprocess.run([sys.executable, "-E", "-c", program], capture_output=True, text=True)
     assert (done.stdout, done.stderr, done.returncode) == ("kept", "", 3)
