@@ -15,8 +15,8 @@ _Value = TypeVar("_Value", bound=np.generic)
 
 def ranks_within(sizes: Indices) -> Indices:
     """0 … size − 1 for each size in turn."""
-    ends = np.cumsum(sizes)
-    return np.arange(ends[-1] if len(ends) else 0) - np.repeat(ends - sizes, sizes)
+    ends = sizes.cumsum()
+    return np.arange(ends[-1] if len(ends) else 0) - (ends - sizes).repeat(sizes)
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +46,7 @@ class Polygons:
 
     @cached_property
     def sizes(self) -> Indices:
-        return np.diff(self.offsets)
+        return self.offsets[1:] - self.offsets[:-1]
 
     @cached_property
     def owners(self) -> Indices:

@@ -1,7 +1,6 @@
 """Which parts of the page differ between two pictures, so that a drag repaints only those."""
 
 from collections import defaultdict
-from dataclasses import fields
 from itertools import zip_longest
 from weakref import WeakKeyDictionary
 
@@ -51,8 +50,7 @@ def _hard_to_order(picture: Picture) -> bool:
 
 
 def _pen(item: Item) -> tuple[object, ...]:
-    values = (getattr(item, field.name) for field in fields(item))
-    return type(item), *(value for value in values if isinstance(value, float | int))
+    return type(item), *(value for value in vars(item).values() if isinstance(value, float | int))
 
 
 def _fingerprints(item: Item) -> _Prints:

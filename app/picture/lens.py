@@ -89,13 +89,19 @@ class Lens:
         return np.array([self.scale, -self.scale, self.scale])
 
     @cached_property
+    def _stretching(self) -> Floats:
+        return np.diag(self._stretch)
+
+    @cached_property
     def _pivot(self) -> Floats:
         return np.zeros(3) if self.spherical else np.array(self.camera.centre)
 
     def turned(self, positions: Floats) -> Floats:
         """Positions along the camera's axes, from its centre of turning."""
         rows = positions.reshape(-1, 3)
-        return ((rows - self._pivot if self._pivot.any() else rows) @ self.axes.T).reshape(positions.shape)
+        if not self.spherical and any(self.camera.centre):
+            rows = rows - self._pivot
+        return (rows @ self.axes.T).reshape(positions.shape)
 
     def clearance(self, turned: Floats) -> Floats:
         """Positive where a turned position is far enough in front of the eye to be drawn."""
@@ -108,7 +114,7 @@ class Lens:
         elif self.camera.distance is not None:
             turned = turned / np.maximum(1 - turned[..., 2:] / self.camera.distance, _NEAREST)
         # Broadcasting along a short last axis takes several times as long as this.
-        page: Floats = turned @ np.diag(self._stretch)
+        page: Floats = turned @ self._stretching
         page[..., 0] += self._middle[0]
         page[..., 1] += self._middle[1]
         return page

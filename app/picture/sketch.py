@@ -35,7 +35,8 @@ class Sketch:
         self.notes: list[str] = []
         self.has_edges = False
         self._lettering = subject.scene.style.font_size, subject.marker_size / 2 + 1.6
-        self._ringed = {index % max(1, len(nodes)) for index in subject.scene.selection}
+        self._selected = np.array(subject.scene.selection, dtype=np.intp) % max(1, len(nodes))
+        self._ringed = set(self._selected.tolist())
         self.fog = _FOG if surface is Surface.SPACE else 0.0
 
     def label(self, text: str, position: Floats, colour: Floats, essential: bool = True) -> None:
@@ -166,8 +167,8 @@ class Sketch:
             self.items.append(Markers(positions, size, hollow=hollow, colours=colours, fog=0.75 * self.fog))
         present = np.zeros(len(self.nodes), dtype=np.bool_)
         present[shown] = True
-        selected = np.array(subject.scene.selection, dtype=np.intp) % max(1, len(self.nodes))
-        selected = selected[np.sort(np.unique(selected, return_index=True)[1])]  # x and −x may be one node
+        firsts = np.unique(self._selected, return_index=True)[1]  # x and −x may be one node
+        selected = self._selected[np.sort(firsts)]
         selected = selected[present[selected]]
         tints = [colour for _, colour in subject.highlights()]
         colours = np.array(tints) if len(tints) == len(selected) == 2 else subject.theme.focus
