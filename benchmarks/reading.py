@@ -19,6 +19,7 @@ from common import against, gaussian_cloud, milliseconds, one_thread, print_tabl
 from scipy.io import loadmat, savemat
 
 TARGET = 2
+PEERS = (("a.csv", "pandas.read_csv"), ("a.mat", "scipy.io.loadmat"))
 SHAPES = ((100, 3), (100_000, 3), (2000, 500))
 
 
@@ -100,20 +101,34 @@ def reading(folder):
             yield row(f"{kind}, {count:,} × {dimension}", read, peers)
 
 
+def process(folder, *arguments):
+    return lambda: subprocess.run([sys.executable, *arguments], cwd=folder, check=True, capture_output=True)
+
+
+def peer_process(folder, name, peer):
+    return process(folder, "-c", f"import {peer.rpartition('.')[0]}; {peer}('{name}')")
+
+
 def starting(folder):
-    """A new process that reads a small file, which is what a command's user waits for."""
-
-    def process(program):
-        return lambda: subprocess.run([sys.executable, "-c", program], cwd=folder, check=True)
-
+    """A new process that reads a small file, which is what a script's user waits for."""
     points = gaussian_cloud(300, 50)
     frame_of(points).to_csv(folder / "a.csv", index=False)
     savemat(folder / "a.mat", {"X": points}, do_compression=True)
-    for name, peer in (("a.csv", "pandas.read_csv"), ("a.mat", "scipy.io.loadmat")):
-        ours = process(f"import conescope; conescope.read_points('{name}')")
-        yield row(
-            name[2:].upper(), ours, {peer: process(f"import {peer.rpartition('.')[0]}; {peer}('{name}')")}
-        )
+    for name, peer in PEERS:
+        ours = process(folder, "-c", f"import conescope; conescope.read_points('{name}')")
+        yield row(name[2:].upper(), ours, {peer: peer_process(folder, name, peer)})
+
+
+def commands(folder):
+    """A whole `conescope solve`, beside a Python that only reads the file."""
+    command = ["-c", "from conescope.app.cli import program; program()", "solve", "--json"]
+    for count in (100, 100_000):
+        points = gaussian_cloud(count, 3)
+        frame_of(points).to_csv(folder / "a.csv", index=False)
+        savemat(folder / "a.mat", {"X": points}, do_compression=True)
+        for name, peer in PEERS:
+            job = f"{name[2:].upper()}, {count:,} × 3"
+            yield row(job, process(folder, *command, name), {peer: peer_process(folder, name, peer)})
 
 
 def writing(folder):
@@ -150,6 +165,7 @@ def main():
     with tempfile.TemporaryDirectory() as name, one_thread():
         print_table("Reading", header, reading(Path(name)))
         print_table("Starting Python and reading 300 × 50", header, starting(Path(name)))
+        print_table("A whole conescope solve, against only reading", header, commands(Path(name)))
         print_table("Writing the graph of 10,000 points in 3D", header, writing(Path(name)))
 
 

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, TypeGuard, cast
 
@@ -286,7 +287,7 @@ def _rows(
 
 def _lines(columns: _Columns, separator: str = ",") -> Iterator[str]:
     yield separator.join(columns) + "\n"
-    yield from (separator.join(row) + "\n" for row in _rows(columns.values(), _quoted, separator))
+    yield from (separator.join(row) + "\n" for row in _rows(columns.values(), cache(_quoted), separator))
 
 
 def _elements(opening: str, ends: list[Indices], columns: _Columns, closing: str) -> Iterator[str]:

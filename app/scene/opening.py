@@ -8,7 +8,18 @@ from ...solver.validation import as_points
 from .document import Scene
 from .method import first_look
 from .points_file import Contents
-from .tables.reading import COLUMN, COLUMNS, ROW, AmbiguousFile, Dataset, Place, Reading, given_rows
+from .tables.excerpt import Excerpt
+from .tables.reading import (
+    COLUMN,
+    COLUMNS,
+    ROW,
+    AmbiguousFile,
+    CellError,
+    Dataset,
+    Place,
+    Reading,
+    given_rows,
+)
 from .tables.variables import matrices, points_variable, shape_text, vectors
 
 _MOST_OFFERED = 300  # rows or columns, from each end
@@ -43,6 +54,10 @@ class Opening:
         others = isinstance(self.problem, AmbiguousFile) or max(len(self.variables), len(self.parts)) > 1
         return self.problem is not None and not others
 
+    @property
+    def excerpt(self) -> Excerpt | None:
+        return _excerpt(self.problem)
+
     @cached_property
     def scene(self) -> Scene:
         """This may be slow, since the form is chosen from the points."""
@@ -61,23 +76,23 @@ def try_reading(contents: Contents, reading: Reading) -> Opening:
         data, problem = None, error
     names, rows, width = _extent(contents, reading)
     by_columns = (data.points_in if data else reading.points_in) == COLUMNS
-    columns = {
-        f"column {at}" + (f" ({names[at - 1][:30]})" if at <= len(names) and names[at - 1] else ""): Place(
-            COLUMN, at
-        )
-        for at in _ends(range(1, width + 1))
-    }
-    # Rows that are points are too many to offer, but one that was chosen can be changed back.
-    offered = sorted(given_rows((*reading.keep, *reading.skip)).union(_ends(rows) if by_columns else ()))
-    lines = {f"row {at}": Place(ROW, at) for at in offered}
+    titles = {at: f" ({name[:30]})" for at, name in enumerate(names, start=1) if name}
+    columns = {f"column {at}{titles.get(at, '')}": Place(COLUMN, at) for at in _ends(range(1, width + 1))}
+    # Rows that are points are too many to offer, apart from one at fault and any that were chosen.
+    faulty = _excerpt(problem)
+    special = given_rows((*reading.keep, *reading.skip)) | ({faulty.row} if faulty and faulty.row else set())
+    lines = {f"row {at}": Place(ROW, at) for at in sorted(special.union(_ends(rows) if by_columns else ()))}
     variables, labels = (
         {f"{name} ({shape_text(array)})".strip(): name for name, array in kind(contents.variables).items()}
         for kind in (matrices, vectors)
     )
     variables |= {name: name for name in contents.tables}
     labels |= {text: str(place.number) for text, place in (lines if by_columns else columns).items()}
-    parts = lines | columns if by_columns else columns | lines
-    return Opening(contents, reading, data, problem, variables, labels, parts)
+    return Opening(contents, reading, data, problem, variables, labels, lines | columns)
+
+
+def _excerpt(problem: ValueError | None) -> Excerpt | None:
+    return problem.excerpt if isinstance(problem, AmbiguousFile | CellError) else None
 
 
 def _extent(contents: Contents, reading: Reading) -> tuple[Sequence[str], Sequence[int], int]:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from ...geometry.arrays import Floats
 from .tables.limits import check_size
-from .tables.reading import AmbiguousFile, Dataset, Reading, listed
+from .tables.reading import AmbiguousFile, CellError, Dataset, Reading, listed
 from .tables.stored import Variables
 
 # Each kind of file has its reader imported only when it is met, since every command loads this module.
@@ -90,7 +90,9 @@ def _naming(file: Path | None) -> Iterator[None]:
     try:
         yield
     except AmbiguousFile as error:
-        raise AmbiguousFile(name + error.question, error.answers) from None
+        raise AmbiguousFile(name + error.question, error.answers, error.excerpt) from None
+    except CellError as error:
+        raise CellError(f"{name}{error}", error.excerpt) from None
     except OSError as error:
         raise ValueError(f"{name}{error.strerror}.") from error
     except ValueError as error:

@@ -1,11 +1,12 @@
 """The preview of a points file, where the user settles how it is read."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer
+from PySide6.QtGui import QColor
 from PySide6.QtWidgets import (
     QComboBox,
     QDialog,
@@ -17,7 +18,6 @@ from PySide6.QtWidgets import (
     QListWidgetItem,
     QPushButton,
     QRadioButton,
-    QStackedWidget,
     QTableWidget,
     QTableWidgetItem,
     QVBoxLayout,
@@ -28,12 +28,14 @@ from ...solver.assumptions import point_name
 from ..picture.guides import number_text
 from ..scene.document import Scene
 from ..scene.opening import Opening, try_reading
+from ..scene.tables.excerpt import Excerpt
 from ..scene.tables.reading import COLUMNS, NO_LABELS, ROW, ROWS, AmbiguousFile, Dataset, Reading
 from .widgets import complain, scrolling
 from .worker import Worker, explanation
 
 _SHOWN_POINTS, _SHOWN_AXES = 100, 40
 _MOST_ANSWERS = 12
+_MARKED = QColor("#ffe08a")
 _Button = QDialogButtonBox.StandardButton
 _Check = Qt.CheckState
 
@@ -64,13 +66,13 @@ class ImportDialog(QDialog):
         self.table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
         self.table.setAlternatingRowColors(True)
         self.table.setTabKeyNavigation(False)
-        self.table.setAccessibleName("The first points")
+        self.table.setAccessibleName("Preview")
         self.table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
         self.answers: list[QPushButton] = []
         self._answers_page = scrolling(QWidget())
-        self._pages = QStackedWidget()
-        self._pages.addWidget(self.table)
-        self._pages.addWidget(self._answers_page)
+        preview = QVBoxLayout()
+        preview.addWidget(self.table, 1)
+        preview.addWidget(self._answers_page)
 
         buttons = QDialogButtonBox(_Button.Ok | _Button.Cancel | _Button.Reset)
         self.open_button, self.reset_button = buttons.button(_Button.Ok), buttons.button(_Button.Reset)
@@ -86,7 +88,7 @@ class ImportDialog(QDialog):
 
         middle = QHBoxLayout()
         middle.addWidget(self._choices())
-        middle.addWidget(self._pages, 1)
+        middle.addLayout(preview, 1)
         column = QVBoxLayout(self)
         column.addWidget(self.summary)
         column.addWidget(self.detail)
@@ -167,7 +169,8 @@ class ImportDialog(QDialog):
         self.open_button.setEnabled(data is not None)
         self.add_button.setEnabled(data is not None and data.points.shape[1] == self._dimension)
         self.reset_button.setEnabled(opening.reading != Reading())
-        self._pages.setCurrentWidget(self.table if data else self._answers_page)
+        self.table.setVisible(bool(data or opening.excerpt))
+        self._answers_page.setVisible(isinstance(problem, AmbiguousFile) or not (data or opening.excerpt))
         if data:
             self.summary.setText(data.size)
             self.detail.setText(data.origin[0].upper() + data.origin[1:])
@@ -179,11 +182,17 @@ class ImportDialog(QDialog):
         self.summary.setText("Which is meant?" if asking else "The points cannot be read this way")
         message = problem.question if isinstance(problem, AmbiguousFile) else str(problem)
         self.detail.setText(message.removeprefix(f"{opening.contents.path}: "))
-        self._show_answers(problem.answers if isinstance(problem, AmbiguousFile) else {})
+        self._show_answers(
+            problem.answers if isinstance(problem, AmbiguousFile) else {}, bool(opening.excerpt)
+        )
+        if opening.excerpt:
+            self._show_excerpt(opening.excerpt)
 
     def _show_choices(self, opening: Opening) -> None:
         data, reading = opening.data, opening.reading
         _fill(self.variable, opening.variables, data.variable if data else reading.variable)
+        if len(opening.variables) == 1:
+            self.variable.setCurrentIndex(0)
         self._form.setRowVisible(self.variable, any(opening.variables.values()))
         found = f"Found: {data.labels or 'none'}" if data and reading.labels is None else "Find them"
         _fill(self.labels, {found: None, "None": NO_LABELS} | opening.labels, reading.labels)
@@ -199,21 +208,41 @@ class ImportDialog(QDialog):
                 unused = place in data.unused if data else place.option in reading.skip
                 self.columns.item(row).setCheckState(_Check.Unchecked if unused else _Check.Checked)
 
-    def _show_answers(self, answers: dict[str, dict[str, Any]]) -> None:
+    def _show_answers(self, answers: dict[str, dict[str, Any]], in_a_row: bool) -> None:
         page = QWidget()
-        column = QVBoxLayout(page)
-        column.setContentsMargins(0, 0, 0, 0)
+        box = QHBoxLayout(page) if in_a_row else QVBoxLayout(page)
+        box.setContentsMargins(0, 0, 0, 0)
         self.answers = []
         for meaning, answer in list(answers.items())[:_MOST_ANSWERS]:
             button = QPushButton(meaning.replace("&", "&&"))
             button.setMinimumHeight(36)
             button.clicked.connect(partial(self._answer, answer))
-            column.addWidget(button)
+            box.addWidget(button)
             self.answers.append(button)
-        column.addStretch(1)
+        if not in_a_row:
+            box.addStretch(1)
+        self._answers_page.setMaximumHeight(page.sizeHint().height() if in_a_row else self.maximumHeight())
         self._answers_page.setWidget(page)
         if self.answers:
             self.answers[0].setFocus()
+
+    def _show_excerpt(self, excerpt: Excerpt) -> None:
+        numbers = list(next(iter(excerpt.cells.values())))
+        columns = {str(number): [cells[number] for cells in excerpt.cells.values()] for number in numbers}
+        self._show_cells(list(map(str, excerpt.cells)), columns, ())
+        marked = [
+            item
+            for row, line in enumerate(excerpt.cells)
+            for column, number in enumerate(numbers)
+            if excerpt.is_about(line, number) and (item := self.table.item(row, column))
+        ]
+        for item in marked:
+            item.setBackground(_MARKED)
+            item.setForeground(Qt.GlobalColor.black)
+        if marked:  # once the table has its size
+            QTimer.singleShot(
+                0, self.table, partial(self.table.scrollTo, self.table.indexFromItem(marked[0]))
+            )
 
     def _show_points(self, data: Dataset) -> None:
         count, dimension = data.points.shape
@@ -235,6 +264,9 @@ class ImportDialog(QDialog):
         }
         columns = words | numbers | ({"…": ["…"] * len(shown)} if dimension > _SHOWN_AXES else {})
         rows = [point_name(row, count) for row in range(len(shown))] + ["…"] * (count > _SHOWN_POINTS)
+        self._show_cells(rows, columns, words)
+
+    def _show_cells(self, rows: list[str], columns: dict[str, list[str]], words: Container[str]) -> None:
         self.table.clear()
         self.table.setRowCount(len(rows))
         self.table.setColumnCount(len(columns))

@@ -79,6 +79,11 @@ def test_labels_among_the_coordinates(points, axis, truth, saved):
         np.testing.assert_array_equal(data.points, expected)
     np.testing.assert_array_equal(labelled.truth, truth)
     assert skipped.truth is kept.truth is None
+    if options["points_in"] == "rows":
+        number = str(axis + 1)
+        np.testing.assert_array_equal(
+            conescope.read_data(file, labels=number, skip=number, **options).truth, truth
+        )
 
 
 @pytest.mark.parametrize("points", [X, PIXELS])

@@ -77,6 +77,32 @@ def test_the_dialog_asks_until_nothing_is_ambiguous(open_window, tmp_path):
     np.testing.assert_array_equal(driver.scene.truth, np.arange(9))
 
 
+def marked(dialog):
+    table = dialog.table
+    items = (
+        table.item(row, column) for row in range(table.rowCount()) for column in range(table.columnCount())
+    )
+    return [item.text() for item in items if item.background().style() != Qt.BrushStyle.NoBrush]
+
+
+def test_a_question_shows_its_cells_and_its_answer_can_be_changed(open_window, tmp_path):
+    truth = [1, 2] * 4
+    np.save(tmp_path / "a.npy", np.column_stack([PLAIN, truth]).T)
+    driver = open_window()
+    drop(driver, tmp_path / "a.npy")
+    dialog = shown(driver)
+    assert list(map(float, marked(dialog))) == truth
+    driver.push(dialog.answers[0])
+    assert (dialog.summary.text(), dialog.labels.currentText()) == ("8 points in 3 dimensions", "row 4")
+    assert not marked(dialog)
+    dialog.columns.setCurrentRow(3)
+    QTest.keyClick(dialog.columns, Qt.Key.Key_Space)
+    driver.settle()
+    driver.push(dialog.open_button)
+    np.testing.assert_array_equal(driver.scene.points, np.column_stack([PLAIN, truth]))
+    assert driver.scene.truth is None
+
+
 def test_a_file_can_be_read_another_way_until_another_scene_opens(open_window):
     driver = open_window()
     assert not driver.window.data.reread.isEnabled()
@@ -98,11 +124,24 @@ def test_bad_data_is_refused_and_the_scene_stays(open_window):
     before = driver.scene.points
     drop(driver, FILES / "bad-nan.csv")
     assert "line 6, column 2" in shown(driver).detail.text()
+    assert marked(shown(driver)) == ["NaN"]
     assert not shown(driver).open_button.isEnabled()
     QTest.keyClick(shown(driver), Qt.Key.Key_Escape)
     drop(driver, "<b>no table</b>")
     assert "There are no points" in shown(driver, QMessageBox).text()
     assert driver.scene.points is before
+
+
+def test_a_faulty_row_can_be_left_out(open_window):
+    driver = open_window()
+    drop(driver, FILES / "bad-nan.csv")
+    dialog = shown(driver)
+    dialog.columns.setCurrentRow(0)
+    assert dialog.columns.currentItem().text() == "row 6"
+    QTest.keyClick(dialog.columns, Qt.Key.Key_Space)
+    driver.settle()
+    driver.push(dialog.open_button)
+    np.testing.assert_array_equal(driver.scene.points, np.delete(PLAIN, 4, axis=0))
 
 
 def test_pasted_cells_of_another_dimension_become_the_scene(open_window):

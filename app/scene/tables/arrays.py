@@ -5,11 +5,13 @@ from functools import partial
 import numpy as np
 
 from .doubts import Matrix
+from .excerpt import Excerpt, excerpt
 from .labels import as_labels, cells_of
 from .reading import (
     COLUMN,
     COLUMNS,
     ROW,
+    CellError,
     Dataset,
     Place,
     Reading,
@@ -41,27 +43,33 @@ def from_array(array: Array, name: str, way: str, reading: Reading, labels: str 
         raise ValueError("Every row or every column is left out.")
     if not (finite := np.isfinite(used)).all():
         row, column = np.unravel_index(finite.argmin(), used.shape)
-        raise not_finite(used[row, column], name, rows[row], columns[column])
+        numbers = int(rows[row]), int(columns[column])
+        raise CellError(not_finite(used[row, column], name, *numbers), _excerpt(array, *numbers))
     points = np.array(used.T if way == COLUMNS else used, dtype=np.float64, order="C")
     if ask:
-        Matrix(points, way, rows, columns, sure, reading, partial(_fault, name)).ask_if_doubtful()
+        Matrix(points, way, rows, columns, sure, reading, partial(_fault, array, name)).ask_if_doubtful()
     if labelling is None:
         return Dataset(points=points, unused=frozenset(unused))
     vector = (array if across == ROW else array.T)[labelling.number - 1]
     if (found := as_labels(cells_of(vector[np.subtract(columns if across == ROW else rows, 1)]))) is None:
-        raise _fault(name, labelling, "Labels are whole numbers.")
+        raise _fault(array, name, labelling, "Labels are whole numbers.")
     return Dataset(
         points=points, unused=frozenset(unused), truth=found[0], classes=found[1], labels=str(labelling)
     )
 
 
-def not_finite(value: float, name: str, *numbers: int) -> ValueError:
+def not_finite(value: float, name: str, *numbers: int) -> str:
     where = ", ".join(f"{axis} {at}" for axis, at in zip((ROW, COLUMN, "page"), numbers, strict=False))
-    return ValueError(f"In {_within(where, name)}, {value} is not a finite number.")
+    return f"In {_within(where, name)}, {value} is not a finite number."
 
 
-def _fault(name: str, place: Place, problem: str) -> ValueError:
-    return ValueError(f"In {_within(str(place), name)}: {problem}")
+def _fault(array: Array, name: str, place: Place, problem: str) -> CellError:
+    row, column = (place.number if place.kind == kind else None for kind in (ROW, COLUMN))
+    return CellError(f"In {_within(str(place), name)}: {problem}", _excerpt(array, row, column))
+
+
+def _excerpt(array: Array, row: int | None, column: int | None) -> Excerpt:
+    return excerpt(lambda at: at + 1, array.__getitem__, len(array), row and row - 1, column and column - 1)
 
 
 def _within(where: str, name: str) -> str:

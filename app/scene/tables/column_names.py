@@ -26,7 +26,9 @@ _SUMMARY = re.compile(
     r"((grand|sub|col|column|row) ?)?(totals?|sums?|means?|average|avg|median|centroid|std|stdev)"
     r"|totale?|totaal|su?omm?[ae]|summ?[ae]|gesamt(summe)?|mittelwert|moyenne|promedio|σ|итого|合計|合计|平均"
 )
-_SPREAD = re.compile(r"count|n|min(imum)?|max(imum)?|sd|st(an)?d(ard)?( ?dev(iation)?)?|var(iance)?|range")
+_STATISTIC = re.compile(
+    rf"{_SUMMARY.pattern}|count|n|min(imum)?|max(imum)?|sd|st(an)?d(ard)?( ?dev(iation)?)?|var(iance)?|range"
+)
 _UNIT = re.compile(r"[(\[].*")
 
 
@@ -65,10 +67,15 @@ def may_be_measured(name: str) -> bool:
 
 
 def is_summary(name: str) -> bool:
-    """Whether it names totals or means. An apostrophe marks a name that only looks so."""
-    return not name.startswith("'") and bool(_SUMMARY.fullmatch(plain_name(name)))
+    """Whether it names totals or means."""
+    return _is_worded(name, _SUMMARY)
 
 
 def is_statistic(name: str) -> bool:
     """Whether it could name a summary, though `Max` may as well be anybody."""
-    return is_summary(name) or (not name.startswith("'") and bool(_SPREAD.fullmatch(plain_name(name))))
+    return _is_worded(name, _STATISTIC)
+
+
+def _is_worded(name: str, words: re.Pattern[str]) -> bool:
+    """An apostrophe marks a name that only looks so. Most names end in a digit, which is quick to see."""
+    return not (name.startswith("'") or name[-1:].isdigit()) and bool(words.fullmatch(plain_name(name)))

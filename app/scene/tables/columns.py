@@ -13,7 +13,19 @@ from .doubts import Matrix, counts_up, is_whole, question
 from .labels import as_labels, as_names
 from .numbers import read_numbers
 from .orientation import either_way, orientation
-from .reading import COLUMN, COLUMNS, NO_LABELS, ROW, ROWS, AmbiguousFile, Dataset, Place, places, position
+from .reading import (
+    COLUMN,
+    COLUMNS,
+    NO_LABELS,
+    ROW,
+    ROWS,
+    AmbiguousFile,
+    CellError,
+    Dataset,
+    Place,
+    places,
+    position,
+)
 from .summaries import named_summaries
 from .text import Table
 
@@ -47,6 +59,7 @@ class _Columns:
         self.labels = None
         if reading.labels not in (None, NO_LABELS) and reading.points_in != COLUMNS:
             self.labels = position(str(reading.labels), heads, COLUMN)
+            self.skip.discard(self.labels)  # labels are left out of the coordinates anyway
         self.numeric = [
             column
             for column in range(width)
@@ -288,7 +301,7 @@ class _Columns:
                     meaning: {"skip": (*table.reading.skip, *skipped)}
                     for meaning, skipped in (("one table", [str(column + 1)]), ("only the left one", right))
                 }
-                raise AmbiguousFile(str(table.fault(table.start, column, problem)), answers)
+                raise table.fault(table.start, column, problem).asking(answers)
             doubtful = (
                 may_be_measured(names[column]) and not {"x", "y"}.issubset(names) and column != self.labels
             )
@@ -322,7 +335,7 @@ class _Columns:
         if is_summary(self.names[last]) and not table.names_may_be_title and matrix.closing(COLUMN):
             matrix.ask_about_summaries([matrix.place(COLUMN, -1)], table.names[last])
 
-    def _fault(self, place: Place, problem: str) -> ValueError:
+    def _fault(self, place: Place, problem: str) -> CellError:
         table = self.table
         if place.kind == COLUMN:
             return table.fault(table.start, place.number - 1, problem)

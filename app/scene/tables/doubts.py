@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from ....geometry.arrays import Floats, Indices
-from .reading import COLUMN, COLUMNS, NO_LABELS, ROW, AmbiguousFile, Answer, Place, Reading
+from .reading import COLUMN, COLUMNS, NO_LABELS, ROW, AmbiguousFile, Answer, CellError, Place, Reading
 from .summaries import MOST_SUMMARIES, count_summaries
 
 _FEW_CLASSES = 20
@@ -25,9 +25,10 @@ class Matrix:
     columns: Sequence[int] | Indices
     sure: Container[Place]  # what the user or a name has settled
     reading: Reading
-    fault: Callable[[Place, str], ValueError]
+    fault: Callable[[Place, str], CellError]
     named: bool = False  # whether a header names the first coordinate
 
+    @np.errstate(over="ignore")
     def ask_if_doubtful(self) -> None:
         points = self.points
         across, along = (ROW, COLUMN) if self.way == COLUMNS else (COLUMN, ROW)
@@ -36,7 +37,7 @@ class Matrix:
         first, headed = self.place(along, 0), self.named or self.reading.header is not None
         if not headed and first not in self.sure and _starts_with_heading(points):
             fault = self.fault(first, f"This {along} could be a heading or a point.")
-            raise AmbiguousFile(str(fault), self._answers([first], "a heading to leave out", "a point"))
+            raise fault.asking(self._answers([first], "a heading to leave out", "a point"))
         for axis in self._whole_axes():
             if (place := self.place(across, axis)) not in self.sure:
                 self._ask_about_axis(place, points[:, axis], np.delete(points, axis, 1), not axis)
@@ -60,7 +61,7 @@ class Matrix:
             which = f"This {first.kind}" + f" and {more} more" * bool(more)
             problem = f"{which} could sum up the others" + f", as {name!r} suggests" * bool(name)
             answers = self._answers(places, "a summary to leave out", f"{part}s" if more else f"a {part}")
-            raise AmbiguousFile(str(self.fault(first, f"{problem}.")), answers)
+            raise self.fault(first, f"{problem}.").asking(answers)
 
     def _answers(self, places: list[Place], skipped: str, kept: str) -> dict[str, Answer]:
         options, reading = [place.option for place in places], self.reading
@@ -92,7 +93,7 @@ class Matrix:
             raise question(fault, place, self.reading, labels)
 
 
-def question(fault: ValueError, place: Place, reading: Reading, labels: bool) -> AmbiguousFile:
+def question(fault: CellError, place: Place, reading: Reading, labels: bool) -> AmbiguousFile:
     """Asks whether the row or column is a coordinate."""
     way = {"points_in": COLUMNS} if place.kind == ROW else {}
     answers: dict[str, Answer] = {}
@@ -100,7 +101,7 @@ def question(fault: ValueError, place: Place, reading: Reading, labels: bool) ->
         answers["true labels"] = way | {"labels": str(place.number)}
     answers[f"a {place.kind} to leave out"] = {"skip": (*reading.skip, place.option)}
     answers["a coordinate"] = {"keep": (*reading.keep, place.option)}
-    return AmbiguousFile(str(fault), answers)
+    return fault.asking(answers)
 
 
 def is_whole(values: Floats) -> bool:

@@ -13,6 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
 
+from ...start_up import hasten
 from .limits import MAX_BYTES, TooLargeError
 
 _MEMORY = 10 * MAX_BYTES
@@ -61,7 +62,7 @@ def _forked(module: str, file: Path, seconds: int) -> Any:
 
 
 def _spawned(module: str, file: Path, seconds: int) -> Any:
-    program = f"import sys, {__name__} as m; m._answer(sys.argv[1], m.Path(sys.argv[2]), sys.stdout.buffer)"
+    program = f"import sys, {__name__} as m; m._answer_afresh(*sys.argv[1:])"
     child = subprocess.run(
         [sys.executable, "-P", "-c", program, module, file],
         stdin=subprocess.DEVNULL,
@@ -70,6 +71,12 @@ def _spawned(module: str, file: Path, seconds: int) -> Any:
         timeout=seconds,
     )
     return pickle.loads(child.stdout)
+
+
+def _answer_afresh(module: str, file: str) -> None:
+    if module.endswith("mat5"):  # the others do not import scipy
+        hasten()
+    _answer(module, Path(file), sys.stdout.buffer)
 
 
 def _answer(module: str, file: Path, output: IO[bytes]) -> None:

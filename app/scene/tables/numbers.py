@@ -12,7 +12,6 @@ from ....geometry.arrays import Floats
 from .blocks import WHITESPACE, picked_cells
 from .cells import MISSING, NUMBER, as_float
 from .limits import check_count
-from .reading import AmbiguousFile
 from .text import Table, commonest, filled_width
 
 _NUMBERS = msgspec.json.Decoder(list[float])
@@ -71,7 +70,7 @@ def _ask_about_thousands(table: Table, cell: str, only_commas: bool) -> None:
     fault = table.fault(table.start, column, problem)
     # Semicolons are what spreadsheets write where the comma marks decimals.
     if only_commas and not table.reading.decimal_comma and (hundreds or table.separator != ";"):
-        raise AmbiguousFile(str(fault), {"decimals": {"decimal_comma": True}})
+        raise fault.asking({"decimals": {"decimal_comma": True}})
     if hundreds and not only_commas and table.separator in ";\t" and not table.from_sheet:
         raise fault
 

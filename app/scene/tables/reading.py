@@ -9,6 +9,7 @@ from ....geometry.arrays import Floats, Indices
 from ....geometry.counting import counted
 from ..document import Scene
 from .column_names import plain_name
+from .excerpt import Excerpt
 
 ROWS, COLUMNS = "rows", "columns"
 ROW, COLUMN = "row", "column"
@@ -103,12 +104,27 @@ class Dataset:
         )
 
 
+class CellError(ValueError):
+    """A fault at some place in a file."""
+
+    def __init__(self, message: str, excerpt: Excerpt | None = None) -> None:
+        super().__init__(message)
+        self.excerpt = excerpt
+
+    def asking(self, answers: dict[str, Answer]) -> "AmbiguousFile":
+        """The same, as a question. One that names a column is about all of it."""
+        shown = self.excerpt
+        return AmbiguousFile(
+            str(self), answers, shown._replace(row=None) if shown and shown.column else shown
+        )
+
+
 class AmbiguousFile(ValueError):  # noqa: N818
     """A file that can be read in several ways. `answers` maps each, in words, to the options for it."""
 
-    def __init__(self, question: str, answers: dict[str, Answer]) -> None:
+    def __init__(self, question: str, answers: dict[str, Answer], excerpt: Excerpt | None = None) -> None:
         super().__init__(question, answers)
-        self.question, self.answers = question, answers
+        self.question, self.answers, self.excerpt = question, answers, excerpt
 
     def __str__(self) -> str:
         return self.worded(lambda name, value: f"{name}={value!r}")

@@ -12,8 +12,9 @@ from itertools import chain, compress, count, pairwise
 from .blocks import WHITESPACE, picked_cells
 from .cells import MISSING, NUMBER, as_float, is_value, may_be_point
 from .column_names import is_aside, is_axis
+from .excerpt import excerpt
 from .lines import Rows
-from .reading import AmbiguousFile, Reading, given_rows
+from .reading import CellError, Reading, given_rows
 
 MAX_LINE_LENGTH = 2_000_000
 MAX_COLUMNS = 100_000
@@ -82,12 +83,18 @@ class Table:
         """The cells of a few rows, from all over the body."""
         return [self.cells(row) for row in _spread(self.rows, self.start)]
 
-    def fault(self, row: int, column: int | None, problem: str) -> ValueError:
+    def fault(self, row: int, column: int | None, problem: str) -> CellError:
         place = f"line {self.rows.numbers[row]}"
         if column is not None:
             name = self.names[column] if column < len(self.names) and not self.names_may_be_title else ""
             place += f", column {column + 1}" + (f" ({name[:30]})" if name else "")
-        return ValueError(f"At {place}: {problem}")
+        around = excerpt(self.rows.numbers.item, self._cells_or_line, len(self.rows), row, column)
+        return CellError(f"At {place}: {problem}", around)
+
+    def _cells_or_line(self, row: int) -> list[str]:
+        with suppress(csv.Error):
+            return _split(self.rows[row], self.separator)
+        return [self.rows[row]]
 
 
 def split_table(text: str, reading: Reading, from_sheet: bool) -> Table:
@@ -220,7 +227,7 @@ def _is_worded_point(table: Table, row: int, numbers: set[int]) -> bool:
     problem = (
         f"{table.rows[row].strip()[:60]!r} could be a header or a point. Write a point in plain numbers."
     )
-    raise AmbiguousFile(str(table.fault(row, None, problem)), {"a header": {"header": True}})
+    raise table.fault(row, None, problem).asking({"a header": {"header": True}})
 
 
 def _is_title(cells: list[str], typical: list[str]) -> bool:
@@ -279,10 +286,8 @@ def _is_numbered_header(table: Table, row: int, typical: list[str]) -> bool:
             return True
     elif whole or len(below) < (2 if from_zero else 4):
         return False
-    raise AmbiguousFile(
-        str(table.fault(row, None, "This could be a point, or a header of numbers such as pandas writes.")),
-        {"a header": {"header": True}, "a point": {"header": False}},
-    )
+    fault = table.fault(row, None, "This could be a point, or a header of numbers such as pandas writes.")
+    raise fault.asking({"a header": {"header": True}, "a point": {"header": False}})
 
 
 def _with_names(table: Table, typical: list[str]) -> Table:

@@ -202,7 +202,7 @@ def _matrix(name: str, array: Array) -> tuple[Array, bool]:
     check_count(array.size)
     if array.ndim == 3 and not (finite := np.isfinite(array)).all():
         place = np.unravel_index(finite.argmin(), array.shape)
-        raise not_finite(array[place], name, *(int(at) + 1 for at in place))
+        raise ValueError(not_finite(array[place], name, *(int(at) + 1 for at in place)))
     if array.ndim == 3 and array.size and (len(array) == 2 or (len(array) == 3 and (array[2] == 1).all())):
         return _trajectories(array), True
     if array.ndim != 2 or not array.size:
