@@ -22,6 +22,7 @@ from ..scene.sources import load_source, spare_source
 from ..scene.tables.cells import needs_apostrophe
 from ..scene.tables.labels import as_labels, as_names, cells_of
 from ..scene.tables.reading import OWN_MARK, Dataset
+from ..scene.tables.summaries import count_summaries
 
 if TYPE_CHECKING:
     from ...solver.clustering.pipeline import Clustering
@@ -164,6 +165,8 @@ class _Data:
 
     def points_table(self, separator: str = ",") -> Iterator[str]:
         columns = {**self.names(), separator.join(self.axes()): self.scene.points, **self.truth()}
+        if count_summaries(self.scene.points):  # numbered, a closing centroid reads back as a point
+            columns = {"point": np.arange(len(self.scene.points)), **columns}
         return _lines(columns, separator)
 
     def csv(self, table: str) -> Iterator[str]:

@@ -153,6 +153,14 @@ def test_the_points_of_every_preset_open_without_a_question(preset, tmp_path):
     np.testing.assert_array_equal(conescope.read_points(tmp_path / "a.csv"), points)
 
 
+def test_exported_points_that_end_in_their_centroid_open_without_a_question(tmp_path):
+    points = np.vstack([X, X.mean(axis=0)])
+    conescope.export(points, tmp_path / "a.csv")
+    data = conescope.read_data(tmp_path / "a.csv")
+    np.testing.assert_array_equal(data.points, points)
+    assert not data.names
+
+
 def test_random_rounded_points_are_seldom_taken_for_a_summary(tmp_path):
     random, asked = np.random.default_rng(1), 0
     for _ in range(300):

@@ -246,7 +246,8 @@ def test_any_points_survive_any_layout(points, separator, decimal, newline, titl
     rows = [[f"x{axis}" for axis in range(points.shape[1])] + ["label"] * labelled]
     rows += [[f"{value:.17e}".replace(".", decimal) for value in row] + ["1"] * labelled for row in points]
     text = title + newline.join(map(separator.join, rows))
-    np.testing.assert_array_equal(parse_points(text), points)
+    last = f"row {text.count(chr(10)) + 1}"  # it may happen to be the sum of the others
+    np.testing.assert_array_equal(parse_points(text, keep=last), points)
 
 
 @quick

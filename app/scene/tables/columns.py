@@ -113,9 +113,11 @@ class _Columns:
     def by_rows(self) -> Dataset:
         kept, names = self.kept, self.names
         self._ask_about_gaps_and_names()
-        axes = {Place(COLUMN, column + 1) for column in self.whole if self._is_surely_axis(column)}
+        sure = {Place(COLUMN, column + 1) for column in self.whole if self._is_surely_axis(column)}
         points = self._coordinates(kept)
-        self._ask_if_doubtful(points, ROWS, self.table.rows.numbers[self.table.start :], axes)
+        if names[0] == "point" and self.table.cells(len(self.table.rows) - 1)[0] == str(len(points) - 1):
+            sure.add(Place(ROW, self.table.rows.numbers.item(-1)))  # it is numbered as a point
+        self._ask_if_doubtful(points, ROWS, self.table.rows.numbers[self.table.start :], sure)
         if kept != (ordered := sorted(kept, key=names.__getitem__)) and [
             names[column] for column in ordered
         ] == list(_XYZ[: len(kept)]):
@@ -314,11 +316,10 @@ class _Columns:
                     table.start, column, "This column is named as no coordinate, but holds decimals."
                 )
 
-    def _ask_if_doubtful(self, points: Floats, way: str, lines: Indices, axes: set[Place]) -> None:
-        """`axes` are named as coordinates."""
+    def _ask_if_doubtful(self, points: Floats, way: str, lines: Indices, sure: set[Place]) -> None:
         table, columns = self.table, [column + 1 for column in self.kept]
         named = way == ROWS and bool(self.names[self.kept[0]]) and not table.names_may_be_title
-        matrix = Matrix(points, way, lines, columns, self.sure | axes, table.reading, self._fault, named)
+        matrix = Matrix(points, way, lines, columns, self.sure | sure, table.reading, self._fault, named)
         self._ask_about_named_summaries(matrix)
         matrix.ask_if_doubtful()
 

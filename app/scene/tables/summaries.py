@@ -28,7 +28,7 @@ def named_summaries(names: list[str]) -> list[int]:
     return sorted(set(rows)) if len(set(rows)) < len(names) else []
 
 
-def count_summaries(points: Floats, most: int) -> int:
+def count_summaries(points: Floats, most: int = MOST_SUMMARIES) -> int:
     """The fewest closing rows, up to `most`, of which one is the sum or the mean of all the rows above them.
 
     It is 0 where a point could match by chance, as among small whole numbers.
