@@ -16,7 +16,8 @@ _Value = TypeVar("_Value", bound=np.generic)
 def ranks_within(sizes: Indices) -> Indices:
     """0 … size − 1 for each size in turn."""
     ends = sizes.cumsum()
-    return np.arange(ends[-1] if len(ends) else 0) - (ends - sizes).repeat(sizes)
+    ranks: Indices = np.arange(ends[-1] if len(ends) else 0) - (ends - sizes).repeat(sizes)
+    return ranks
 
 
 @dataclass(frozen=True, eq=False)

@@ -163,7 +163,7 @@ def _users_walls(s: Solution, k: int, users: Indices) -> Floats:
 
     # A cone's plane may pass its only user, but no other point.
     alone = np.where(np.bincount(cones) == 1, users[firsts], k)
-    exempt = np.tile(alone, (supports.sizes.max() + 1, 1))
+    exempt = np.tile(alone, (int(supports.sizes.max()) + 1, 1))
     exempt[ranks_within(supports.sizes), supports.owners] = members
     swings = swing_walls(s.points, signs[firsts, None] * s.duals[users[firsts]], forms[:, 0], exempt)
     return np.concatenate([np.column_stack([sides, np.zeros(len(sides))]), swings])

@@ -205,9 +205,8 @@ def _patches(lines: _Wires, spots: _Wires, widths: Floats, radii: Floats) -> _Wi
     for early, late in overlapping(boxes, boxes):
         differ = np.abs(lines.colours[early] - lines.colours[late]).max(axis=1, initial=0) > _ALIKE
         turn = _cross(spans[early], spans[late])
-        early, late, turn = (
-            each[(early < late) & differ & (np.abs(turn) > 1e-9)] for each in (early, late, turn)
-        )
+        crossing = (early < late) & differ & (np.abs(turn) > 1e-9)
+        early, late, turn = early[crossing], late[crossing], turn[crossing]
         between = lines.ends[late, 0] - lines.ends[early, 0]
         here, there = _cross(between, spans[late]) / turn, _cross(between, spans[early]) / turn
         lead = here * spans[early, 2] - there * spans[late, 2] - between[:, 2]

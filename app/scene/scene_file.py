@@ -4,12 +4,11 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, TypeVar, get_args
 
 import msgspec
 import numpy as np
 
-from ...geometry.arrays import Indices
 from .atomic import write_atomically
 from .document import Scene
 from .readable_json import readable_json
@@ -92,7 +91,7 @@ def decode_scene(content: bytes | str) -> Scene:
 
 
 def _decode_array(kind: type, value: Any) -> Any:
-    if kind == Indices:
+    if get_args(kind)[-1] == np.dtype[np.intp]:
         return np.array(msgspec.convert(value, list[_Label]), dtype=np.intp)
     rows = msgspec.convert(value, list[list[float]])
     if len({len(row) for row in rows}) > 1:

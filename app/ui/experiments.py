@@ -26,11 +26,14 @@ from ...geometry.counterexample import disconnected_range, paper_range
 from ...geometry.progress import Progress
 from ...solver import experiments
 from ...solver.experiments import PhaseDiagram, Robustness
+from ..export.settings import FORMATS, suffix_of
+from ..scene.atomic import write_atomically
 from ..scene.document import Construction, Scene
 from ..scene.rings import rings_scene, with_rings
 from .appearance import colour_of
 from .dialogs import seed_box
 from .documents import Documents
+from .export_jobs import ExportProgress, chosen_path
 from .gestures import ARROWS
 from .widgets import MagnitudeBox, rich_label, with_tip
 from .worker import Worker, explanation
@@ -63,9 +66,14 @@ class _Experiment(QDialog, Generic[_Result]):
         self.progress.setSizePolicy(policy)
         self.run = QPushButton("Measure")
         self.run.clicked.connect(lambda: self._stop() if self.worker.busy else self.measure())
+        self.export = with_tip(QPushButton("E&xport…", autoDefault=False), "The chart as PDF, SVG or PNG")
+        self.export.clicked.connect(self._export)
+        self.export.setEnabled(False)
+        self._writer = ExportProgress(self)
         self.controls = QHBoxLayout()
         self.controls.addWidget(self.progress, 1)
         self.controls.addWidget(self.run)
+        self.controls.addWidget(self.export)
         self.column = QVBoxLayout(self)
         self.column.addWidget(self.chart, 1)
         self.column.addWidget(self.caption)
@@ -88,6 +96,13 @@ class _Experiment(QDialog, Generic[_Result]):
     def open_cell(self, result: _Result, column: int, row: int) -> None:
         raise NotImplementedError
 
+    def printed(self, result: _Result, suffix: str) -> bytes:
+        """The chart that `conescope sweep` would draw."""
+        raise NotImplementedError
+
+    def outdated(self) -> bool:
+        return self.measured is None
+
     def pen(self, colour: Floats, width: float = 1.5, dashed: bool = False) -> Any:
         return pg.mkPen(
             colour_of(colour), width=width, style=Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
@@ -102,7 +117,7 @@ class _Experiment(QDialog, Generic[_Result]):
 
     def showEvent(self, event: QShowEvent) -> None:
         self._redraw()
-        if self.measured is None:
+        if self.outdated():
             self.measure()
 
     def hideEvent(self, event: QHideEvent) -> None:
@@ -118,7 +133,19 @@ class _Experiment(QDialog, Generic[_Result]):
     def _finished(self, result: _Result) -> None:
         self._stop()
         self.measured = result
+        self.export.setEnabled(True)
         self._redraw()
+
+    def _export(self) -> None:
+        from ..export.charts import SUFFIXES
+
+        suggestion = self.documents.suggestion(".pdf").with_stem(self.windowTitle().lower().replace(" ", "-"))
+        result, path = self.measured, chosen_path(self, suggestion, FORMATS)
+        if result is not None and path:
+            self._writer.run(
+                lambda _: write_atomically(path, self.printed(result, suffix_of(path, SUFFIXES))),
+                lambda _: self.session.told.emit(f"Wrote {path}."),
+            )
 
     def _failed(self, error: Exception) -> None:
         self._stop()
@@ -201,7 +228,7 @@ class PhaseDiagramDialog(_Experiment[PhaseDiagram]):
         self.chart.setRange(area, padding=0)
         self.chart.addItem(self._marker)
         self._mark_scene()
-        names = ("one component", "two", "more")[: min(3, result.components.max())]
+        names = ("one component", "two", "more")[: min(3, int(result.components.max()))]
         key = ", ".join(
             _swatch(theme.faded(tint, 0.6), name) for tint, name in zip(theme.components, names, strict=False)
         )
@@ -210,6 +237,11 @@ class PhaseDiagramDialog(_Experiment[PhaseDiagram]):
             "and the dashed line the paper’s. "
             "Open a cell with a click, or the arrow keys and Enter."
         )
+
+    def printed(self, result: PhaseDiagram, suffix: str) -> bytes:
+        from ..export.charts import phase_chart
+
+        return phase_chart([result], suffix)
 
     def _mark_scene(self) -> None:
         built = self.session.scene.construction
@@ -258,6 +290,14 @@ class RobustnessDialog(_Experiment[Robustness]):
         self.chart.setLabels(bottom="jitter σ", left="share of trials that are disconnected")
         self._origin: Scene | None = None
         self._asked_of: Scene | None = None
+        self._opened_trial = np.empty(0)
+
+    def outdated(self) -> bool:
+        """What was measured of "this scene" says nothing of the next one."""
+        points = self.session.scene.points
+        if self.subject.currentIndex() or self._origin is None or not len(points):
+            return super().outdated()
+        return not any(np.array_equal(points, each) for each in (self._origin.points, self._opened_trial))
 
     def _follow_subject(self) -> None:
         for box in (self.count, self.dimension):
@@ -313,9 +353,15 @@ class RobustnessDialog(_Experiment[Robustness]):
             "Open one with a click, or the arrow keys and Enter."
         )
 
+    def printed(self, result: Robustness, suffix: str) -> bytes:
+        from ..export.charts import robustness_chart
+
+        count, dimension = result.trial_points(0, 0).shape
+        return robustness_chart({f"$n = {count}$, $d = {dimension}$": result}, suffix)
+
     def open_cell(self, result: Robustness, column: int, row: int) -> None:
         trial = int(self._stacked(result)[column, row])
-        points = result.trial_points(column, trial)
+        points = self._opened_trial = result.trial_points(column, trial)
         title = f"Trial {trial + 1} at σ = {result.jitters[column]:.2g}, seed {result.seed}"
         self.documents.start(
             replace(self._origin, points=points, title=title, description=title)
