@@ -30,6 +30,11 @@ def unit(vectors: Floats) -> Floats:
     return vectors / np.where(sizes > 0, sizes, 1.0)[..., None]
 
 
+def askew(dimension: int) -> Floats:
+    """A fixed vector, with coordinates up to 1, that is in line with nothing."""
+    return np.sin(np.arange(1.0, dimension + 1) ** 2)
+
+
 def with_negatives(points: Floats) -> Floats:
     """X±: row i + n is the negative of row i."""
     return np.concatenate([points, -points])

@@ -7,10 +7,12 @@ target's ray hits, or a few dual simplex pivots from it.
 
 import numpy as np
 
-from ..geometry.arrays import Floats, Indices, Mask
+from ..geometry.arrays import Floats, Indices, Mask, askew
+from ..geometry.progress import Tick
 from .bases import Bases, apply, row_lengths
 from .candidates import Candidates
-from .frame import ARITHMETIC, Frame, column_lengths
+from .frame import Frame, column_lengths
+from .general_position import LEAST_HEIGHT, likely_bases
 
 _SMALLEST_PIVOT = 1e-10
 
@@ -61,7 +63,7 @@ def ascend(frame: Frame, targets: Indices, candidates: Candidates) -> tuple[Base
             heights = apply(live.inverses, goals) / norms
             sound = np.maximum.reduce(norms) < 1 / _SMALLEST_PIVOT
             sound &= planes.are_held
-            outside = np.minimum.reduce(heights) < -ARITHMETIC / 4
+            outside = np.minimum.reduce(heights) < LEAST_HEIGHT
             (going,) = (sound & outside).nonzero()
             if len(going) < len(places):
                 found[places] = sound > outside
@@ -76,11 +78,34 @@ def ascend(frame: Frame, targets: Indices, candidates: Candidates) -> tuple[Base
             normals = live.inverses[leaving, :, np.arange(len(leaving))].T
             entering = planes.advance(live.targets, normals / -column_lengths(normals))
             live.exchange(leaving, entering, apply(live.inverses, frame.directions(entering)))
-    # Having met nothing, the ratio test may answer with a point in use, or with the target itself.
-    members = np.concatenate([bases.columns % len(frame.members), targets[None]])
+    return bases, found & _are_distinct(frame, bases)
+
+
+def ascend_unguarded(
+    frame: Frame, targets: Indices, members: Indices, precision: type[np.floating], tick: Tick
+) -> Bases | None:
+    """The bases that the method for general position finds among the sorted `members`, if ties allow it."""
+    count, goals = len(frame.members), frame.directions(targets).T.copy()
+    with np.errstate(all="ignore"):
+        try:
+            columns, inverses, _, heights = likely_bases(
+                frame.signed[:, :count], targets, goals, members, precision, tick
+            )
+        except np.linalg.LinAlgError:
+            return None
+        columns = np.concatenate([members, members + count]).take(columns.T)
+        bases = Bases(targets, columns, inverses.transpose(1, 2, 0) * frame.sizes.take(columns)[:, None])
+        sound = np.maximum.reduce(row_lengths(bases.inverses)) < 1 / _SMALLEST_PIVOT
+    (found,) = (sound & (heights >= LEAST_HEIGHT) & _are_distinct(frame, bases)).nonzero()
+    return bases.take(found) if found.size else None
+
+
+def _are_distinct(frame: Frame, bases: Bases) -> Mask:
+    """Having met nothing, the ratio test may answer with a point in use, or with the target itself."""
+    members = np.concatenate([bases.columns % len(frame.members), bases.targets[None]])
     members.sort(axis=0)
-    found &= np.logical_and.reduce(members[1:] != members[:-1])
-    return bases, found
+    distinct: Mask = np.logical_and.reduce(members[1:] != members[:-1])
+    return distinct
 
 
 def _first_facets(
@@ -98,11 +123,11 @@ def _first_facets(
         return projected if candidates.noise > 1e-10 else apply(projectors, projected)
 
     # Where a few columns already span the target, this gives the plane some other way to turn.
-    askew = 1e-7 * np.sin(np.arange(1.0, rank + 1) ** 2)[:, None]
+    nudge = 1e-7 * askew(rank)[:, None]
     leftover = goals
     for slot in range(rank):
         if slot:
-            leftover = polish(apply(projectors, leftover + askew))
+            leftover = polish(apply(projectors, leftover + nudge))
             leftover /= column_lengths(leftover)
         columns[slot] = planes.advance(targets, leftover if slot else candidates.first_directions(goals))
         used = stack[: rank + slot]

@@ -9,12 +9,17 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..geometry.arrays import Floats, Indices, Mask
+from ..geometry.arrays import Floats, Indices, Mask, askew, unit
+from ..geometry.progress import Tick, idle
+from .frame import ARITHMETIC
 
 # Far above the level at which the full solver sees a tie or drops a neighbour.
 _MARGIN = 1e-9
+LEAST_HEIGHT = -ARITHMETIC / 4  # of a unit goal over a face of its basis, to count as inside
 # From here on, facets are far enough apart for float32 to find them.
 _ROUGH_RANK = 5
+# From here on, this method is quicker than that of `dual_simplex` for any number of points.
+HIGH_RANK = 14
 
 
 class ClearOptima(NamedTuple):
@@ -33,16 +38,15 @@ def clear_optima(coordinates: Floats, targets: Indices, local: Indices, reach: f
     The (d, n) `coordinates` must span their space evenly, and no point may be longer than `reach`.
     """
     rank, n = coordinates.shape
-    signed = coordinates if len(local) == n else coordinates.take(local, axis=1)
-    signed = np.concatenate([signed, -signed], axis=1, out=np.empty((rank, 2 * len(local))))
-    # Where each target is its own candidate, counted through the table of all targets and columns.
-    own = local.searchsorted(targets)
-    own = (own + np.arange(0, len(own) * signed.shape[1], signed.shape[1]))[
-        local.take(own, mode="clip") == targets
-    ]
     with np.errstate(all="ignore"):
         try:
-            columns, inverses, weights, heights = _likely_bases(signed, coordinates.T[targets], own)
+            columns, inverses, weights, heights = likely_bases(
+                coordinates,
+                targets,
+                coordinates.T[targets],
+                local,
+                np.float32 if rank >= _ROUGH_RANK else np.float64,
+            )
         except np.linalg.LinAlgError:
             return None
         members, l1_norms = local.take(columns, mode="wrap"), np.add.reduce(weights, 1)
@@ -95,16 +99,31 @@ class _Slacks:
         return hit
 
 
-def _likely_bases(signed: Floats, goals: Floats, own: Indices) -> tuple[Indices, Floats, Floats, Floats]:
-    """For each row of `goals`: columns, inverses, weights, and the least height of a weight's part."""
-    count, rank = goals.shape
-    precision = np.dtype(np.float32 if rank >= _ROUGH_RANK else np.float64)
+def likely_bases(
+    coordinates: Floats,
+    targets: Indices,
+    goals: Floats,
+    local: Indices,
+    precision: type[np.floating],
+    tick: Tick = idle,
+) -> tuple[Indices, Floats, Floats, Floats]:
+    """For each target and its row of `goals`: columns, inverses, weights, and the least height of a part.
+
+    Columns count through `local` and then its negatives. Ties can give NaN or a LinAlgError.
+    """
+    (count, rank), width = goals.shape, 2 * len(local)
+    signed = coordinates if len(local) == coordinates.shape[1] else coordinates.take(local, axis=1)
+    signed = np.concatenate([signed, -signed], axis=1, out=np.empty((rank, width)))
+    # Where each target is its own candidate, counted through the table of all targets and columns.
+    own = local.searchsorted(targets)
+    own = (own + np.arange(0, count * width, width))[local.take(own, mode="clip") == targets]
     rough: NDArray[Any] = signed.astype(precision, copy=False)
     slacks = _Slacks(rough, count, own)
     columns = np.empty((count, rank), dtype=np.intp)
     axes = np.empty((count, rank, rank), precision)
     leftover: NDArray[Any] = goals.astype(precision, copy=False)
     for slot in range(rank - 1):
+        tick()
         columns[:, slot] = hit = slacks.advance(leftover)
         free = rough.take(hit, 1).T
         if slot:
@@ -112,6 +131,12 @@ def _likely_bases(signed: Floats, goals: Floats, own: Indices) -> tuple[Indices,
             free -= (free[:, None] @ known.mT @ known)[:, 0]
         free = np.divide(free, np.sqrt(np.vecdot(free, free))[:, None], axes[:, slot])
         leftover = leftover - free * np.vecdot(leftover, free)[:, None]
+        if rank >= HIGH_RANK and (spent := np.vecdot(leftover, leftover) < 1e-6).any():
+            # In a subspace a few columns span the target, and the plane needs some other way to turn.
+            known, rest = axes[spent, : slot + 1], leftover[spent] + 1e-6 * askew(rank)
+            for _ in range(2):
+                rest -= (rest[:, None] @ known.mT @ known)[:, 0]
+            leftover[spent] = unit(rest)
     columns[:, -1] = slacks.advance(leftover)
 
     inverses = live = np.asarray(np.linalg.inv(signed.take(columns, 1).swapaxes(0, 1)), np.float64)
@@ -120,9 +145,10 @@ def _likely_bases(signed: Floats, goals: Floats, own: Indices) -> tuple[Indices,
     heights = weights / np.sqrt(np.vecdot(live, live))
     least = lowest = np.minimum.reduce(heights, 1)
     for _ in range(4 * rank):
-        (going,) = (lowest < 0).nonzero()
+        (going,) = (lowest < LEAST_HEIGHT).nonzero()
         if not going.size:
             break
+        tick()
         live, rows, slots = live.take(going, 0), rows.take(going), heights.argmin(1).take(going)
         slacks.keep(going)
         # The leaving columns, counted through the live bases and through all.

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..geometry.arrays import Floats, Indices
+from ..geometry.arrays import Floats, Indices, askew
 from ..geometry.progress import Tick
 from .bases import Bases, apply, spread_basis
 from .certify import Verdict, judge, weight_errors
@@ -23,7 +23,7 @@ def descend(frame: Frame, targets: Indices, columns: Indices, tick: Tick) -> Ite
     rank, count = len(columns), len(frame.members)
     patience = 60 + 20 * rank
     # Weights are kept this far from zero, by uneven amounts, so that no pivot is degenerate and none cycles.
-    nudge = 1e-15 * (3 + np.sin(np.arange(1.0, rank + 1) ** 2))[:, None]
+    nudge = 1e-15 * (3 + askew(rank))[:, None]
     carried = np.zeros(columns.shape)
     for attempt in range(patience + 40):
         bases = Bases(

@@ -21,8 +21,9 @@ from .candidates import (
     nearest_pools,
 )
 from .certify import Verdict, judge
-from .dual_simplex import ascend
+from .dual_simplex import ascend, ascend_unguarded
 from .frame import Frame, column_lengths
+from .general_position import HIGH_RANK
 from .primal_simplex import descend
 
 # With fewer targets, or fewer pairs of a target and a member, trying every pair is quicker than choosing.
@@ -36,6 +37,7 @@ _LONG_SHORTLIST = 500
 _SEEDS = 48
 _TRIAL = 256
 _ARC_WIDTH = 10
+_UNGUARDED_BLOCK = 128
 
 # Yields what it proves, and returns the targets that remain.
 _Stage = Generator[Verdict, None, Indices]
@@ -54,6 +56,11 @@ class Search:
         self._seeds_added = self._shortlist_works = False
         self._arcs_work: bool | None = None
         self._rough_works, self._least_length = True, 0.0
+        # Those in which the unguarded method has not failed yet, and those in which it has worked.
+        self._precisions: list[type[np.floating]] = (
+            [np.float32, np.float64] if self._rank >= HIGH_RANK else []
+        )
+        self._trusted: set[type[np.floating]] = set()
         self._latest = np.full((self._rank, self._count), -1)  # each target's best columns so far
         self._lenders = np.empty(0, dtype=np.intp)
 
@@ -76,24 +83,56 @@ class Search:
                 yield from self._borrowing(targets)
                 return
         elif len(targets) * self._count > 2000:
-            targets = yield from self._roughly(targets)
+            for precision in tuple(self._precisions):
+                targets = yield from self._unguarded(targets, precision)
+            if not self._precisions:
+                targets = yield from self._roughly(targets)
         if targets.size:
             targets = yield from self._try(targets, Shared(frame, tick))
         yield from self._descend(targets)
 
+    def _unguarded(self, targets: Indices, precision: type[np.floating]) -> _Stage:
+        """As if there were no ties, for as long as that mostly works. float32 tries the long members only."""
+        frame, start, failed = self._frame, 0, []
+        while start < len(targets) and precision in self._precisions:
+            wary = precision not in self._trusted and len(targets) > _UNGUARDED_BLOCK
+            size = min(2 * _FEW_TARGETS if wary else _UNGUARDED_BLOCK, 2**22 // self._count)
+            part, start = targets[start : start + size], start + size
+            long = self._long_members() if precision is np.float32 else None
+            members = np.arange(self._count) if long is None else long
+            bases, left = ascend_unguarded(frame, part, members, precision, self._tick), part
+            if bases is not None:
+                self._latest[:, bases.targets] = bases.columns
+                verdict = judge(frame, bases, self._tick)
+                self._learn_length(verdict)
+                left = yield from _accept(verdict, part)
+            failed.append(left)
+            if len(left) < len(part) / 3:
+                self._trusted.add(precision)
+            elif len(part) > _FEW_TARGETS:
+                self._precisions.remove(precision)
+        return np.concatenate([*failed, targets[start:]])
+
     def _roughly(self, targets: Indices) -> _Stage:
-        """In float32, and first among the members that are long enough to reach the planes found so far."""
+        """In float32, and first among the long members."""
         frame = self._frame
-        (long,) = (frame.sizes[: self._count] > self._least_length).nonzero()
-        if 2 * self._rank < len(long) < 0.7 * self._count:
+        if (long := self._long_members()) is not None:
             targets = yield from self._try(targets, Shared(frame, self._tick, long, rough=True))
         if self._rough_works and targets.size:
             verdict = self._judged(targets, Shared(frame, self._tick, rough=True))
             self._rough_works = len(targets) < _TRIAL or bool(verdict.optimal.sum() > len(targets) / 4)
-            if not self._least_length and verdict.optimal.any():
-                self._least_length = 0.9 / column_lengths(verdict.duals[:, verdict.optimal]).max()
+            self._learn_length(verdict)
             targets = yield from _accept(verdict, targets)
         return targets
+
+    def _long_members(self) -> Indices | None:
+        """Those that are long enough to reach the first planes found, if that leaves out many."""
+        (long,) = (self._frame.sizes[: self._count] > self._least_length).nonzero()
+        return long if 2 * self._rank < len(long) < 0.7 * self._count else None
+
+    def _learn_length(self, verdict: Verdict) -> None:
+        if not self._least_length and verdict.optimal.any():
+            self._least_length = 0.9 / column_lengths(verdict.duals[:, verdict.optimal]).max()
 
     def _are_many(self, targets: Indices) -> bool:
         return len(targets) > _FEW_TARGETS and len(targets) * self._count > _FEW_PAIRS

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..geometry.arrays import Floats, Indices, Mask, blocks, dots, lengths
+from ..geometry.arrays import Floats, Indices, Mask, askew, blocks, dots, lengths
 from ..geometry.progress import Progress, Tick, idle
 from ..geometry.slabs import MAX_LOCAL_RANK
 from . import lasso_descent, outlier_descent
@@ -57,7 +57,7 @@ class Chart:
         return np.subtract(points, self.centre, dtype=np.float64) / self.scale
 
     def costs(self, placed: Floats) -> Floats:
-        phases = dots(placed, 1e3 * np.sin(np.arange(1.0, placed.shape[1] + 1) ** 2))
+        phases = dots(placed, 1e3 * askew(placed.shape[1]))
         return 1 + self.curvature * dots(placed, placed) + _JITTER * np.cos(phases)
 
 

@@ -123,3 +123,17 @@ def test_jumps_of_the_most_used_points_end_where_a_fresh_solve_does(shape, dimen
     for position in shape(np.random.default_rng(9).normal(size=(8, dimension))):
         solution = solution.moved(np.bincount(solution.edges[1] % 1000).argmax(), position)
         assert graph_of(solution) == graph_of(solve(solution.points))
+
+
+HIGH_RANK_SETS = {
+    "cloud": lambda: gaussian(200, 16),
+    "wide lengths": lambda: gaussian(300, 16) * np.geomspace(0.1, 10, 300)[:, None],
+    "clusters": lambda: np.tile(gaussian(25, 16), (8, 1)) + 1e-3 * gaussian(200, 16)[::-1],
+    "subspaces that meet": lambda: subspaces((8, 8, 8), 16, 60)[0],
+    "integers": lambda: np.sign(gaussian(160, 14).round()),
+}
+
+
+@pytest.mark.parametrize("name", HIGH_RANK_SETS)
+def test_points_of_high_rank_agree_with_highs(name):
+    assert_optimal(solve(HIGH_RANK_SETS[name]()))
