@@ -8,6 +8,7 @@ leaves a real residual and is proved unique by a margin; `lasso_path.py` solves 
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..geometry.arrays import Floats, Indices, Mask, dots, lengths, unit
 from ..geometry.progress import Tick
@@ -17,22 +18,26 @@ _MARGIN = 1e-8
 _LEAST_RESIDUAL = 1e-6
 _BATCH_VALUES = 2**17
 # With more columns than this, one pass over them all finds a pool of candidates for the next several steps.
-_MANY_COLUMNS = 1000
+_MANY_COLUMNS = 6000
 _POOL = 48
 _WORTH_SORTING = 12_000
+_WORTH_ROUGH = 1_000_000
 
 
 class _Descent(Batch):
     """A batch of targets. Slots with the sign 0 are empty, and have a row of the identity in `grams`."""
 
+    # It is too large to copy at every step, and `keep` does not see a slot. `rows` indexes it.
+    __slots__ = ("nearness",)
+
     def __init__(self, dual: Dual, targets: Indices, floors: Floats) -> None:
         count, columns, pooled = len(targets), dual.columns, len(dual.columns) > _MANY_COLUMNS
-        self.targets, self.floors = targets, floors
+        self.targets, self.floors, self.rows = targets, floors, np.arange(count)
         self.polished = np.zeros(count, dtype=np.bool_)
         self.members, self.signs = np.zeros((count, 1), dtype=np.intp), np.zeros((count, 1))
         self.weights, self.grams = np.zeros((count, 1)), np.ones((count, 1, 1))
         self.pools = np.zeros((count, _POOL * pooled), dtype=np.intp)
-        self.nearness = np.empty((count, _POOL if pooled else len(columns)))
+        self.nearness = np.empty((count, _POOL if pooled else len(columns)), np.float32)
         each, nearest, sizes = np.arange(count), np.empty_like(targets), lengths(columns)
         for block in row_blocks(count, dual):
             along = np.abs(unit(columns[targets[block]]) @ dual.transposed)
@@ -55,7 +60,8 @@ class _Descent(Batch):
         last = table[:, whole - 1 :].argmax(axis=1) + whole - 1
         self.pools[which] = pools = np.column_stack([highest + np.arange(0, whole, stretch), last])
         pooled, goals = dual.columns.take(pools, axis=0), unit(dual.columns[self.targets[which]])
-        self.nearness[which] = _nearness(dots(pooled, pooled), (pooled @ goals[..., None])[..., 0])
+        along = (pooled @ goals[..., None])[..., 0]
+        self.nearness[self.rows[which]] = _nearness(dots(pooled, pooled), along)
         return pools
 
     def add(self, which: Indices, members: Indices, signs: Floats, columns: Floats) -> None:
@@ -190,21 +196,41 @@ def _most_violated(
     if state.pools.size:
         pools = state.pools[ready]
         excess = np.abs(dual.columns.take(pools, axis=0) @ duals[..., None])[..., 0] - (1 + _MARGIN)
-        excess *= state.nearness[ready] * (pools != targets)
+        excess *= state.nearness[state.rows[ready]] * (pools != targets)
         entering = pools[lacking, excess.argmax(axis=1)]
         (lacking,) = (excess.max(axis=1) <= 0).nonzero()
-    for block in row_blocks(len(lacking), dual):
+
+    def heights() -> Floats:
+        outside: Mask = np.logical_and.reduce(entering != own.T)
+        return dots(duals, dual.columns.take(entering, axis=0)) * outside
+
+    # float32 finds most violations in half of the time. Only float64 can show that there is none.
+    if len(lacking) * dual.columns.size > _WORTH_ROUGH:
+        entering[lacking] = _highest(
+            dual, state, ready[lacking], duals[lacking].astype(np.float32), own[lacking], tick
+        )
+        lacking = lacking[~(np.abs(heights()[lacking]) > 1 + _MARGIN)]
+    entering[lacking] = _highest(dual, state, ready[lacking], duals[lacking], own[lacking], tick)
+    return entering, heights()
+
+
+def _highest(
+    dual: Dual, state: _Descent, which: Indices, duals: NDArray[np.floating], own: Indices, tick: Tick
+) -> Indices:
+    """For each dual, the most promising of all the columns but its `own`, in the duals' precision."""
+    columns = dual.rough if duals.dtype == np.float32 else dual.transposed
+    entering = np.empty(len(which), dtype=np.intp)
+    for block in row_blocks(len(which), dual):
         tick()
-        rows = lacking[block]
-        each, table = np.arange(len(rows))[:, None], duals[rows] @ dual.transposed
+        table = duals[block] @ columns
+        each = np.arange(len(table))[:, None]
         np.abs(table, out=table)
-        table[each, own[rows]] = 0
+        table[each, own[block]] = 0
         if state.pools.size:
-            pools = state.choose_pools(ready[rows], table, dual)
+            pools = state.choose_pools(which[block], table, dual)
             table = table[each, pools]
         table -= 1 - _MARGIN
-        table *= state.nearness[ready[rows]]
+        table *= state.nearness.take(state.rows[which[block]], axis=0)
         best = table.argmax(axis=1)
-        entering[rows] = pools[each[:, 0], best] if state.pools.size else best
-    outside = (entering[:, None] != own).all(axis=1)
-    return entering, dots(duals, dual.columns[entering]) * outside
+        entering[block] = pools[each[:, 0], best] if state.pools.size else best
+    return entering

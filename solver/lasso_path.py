@@ -38,6 +38,10 @@ class Dual:
     def transposed(self) -> Floats:
         return self.columns.T.copy()
 
+    @cached_property
+    def rough(self) -> NDArray[np.float32]:
+        return self.transposed.astype(np.float32)
+
 
 def row_blocks(count: int, dual: Dual) -> list[slice]:
     """Runs of duals whose products with all the columns stay in cache, yet repay reading the columns."""

@@ -116,8 +116,10 @@ def test_descent_leaves_the_path_nothing_on_noisy_data(kind, monkeypatch):
 
 
 @pytest.mark.parametrize("affine", [False, True])
-def test_pools_of_candidates_lose_no_optimum(affine, monkeypatch):
-    monkeypatch.setattr(lasso_descent, "_MANY_COLUMNS", 100)
+@pytest.mark.parametrize("many_columns", [100, 1000])
+def test_pools_of_candidates_and_float32_lose_no_optimum(affine, many_columns, monkeypatch):
+    monkeypatch.setattr(lasso_descent, "_MANY_COLUMNS", many_columns)
+    monkeypatch.setattr(lasso_descent, "_WORTH_ROUGH", 0)
     assert_no_duality_gap(solve(subspaces((2, 3), 12, 107, noise=0.2)[0], noise=3, affine=affine))
 
 
