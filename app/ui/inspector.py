@@ -77,10 +77,12 @@ def _description(frame: Frame, theme: Theme) -> str:
     chosen = study.holes.containing(np.array(scene.hole)) if scene.hole else None
     if chosen is not None:
         return _hole(study.holes[chosen])
+    if not len(study.holes):
+        return f"{advice}<p>The triangles cover the sphere, and leave no residual hole.</p>"
     holes, share = counted(len(study.holes), "residual hole"), study.holes.areas.sum() / (4 * np.pi)
     return (
-        f"{advice}<p>The triangles leave {holes}, {share:.1%} of the sphere."
-        f"{' Click one for its angles and area.' * bool(len(study.holes))}</p>"
+        f"{advice}<p>The triangles leave {holes}, {share:.1%} of the sphere. "
+        "Click one for its angles and area.</p>"
     )
 
 
@@ -152,7 +154,7 @@ def _point(scene: Scene, study: Study) -> str:
         facts += [("‖<b>a</b>‖<sub>1</sub>", number_text(norm) + ", the least possible" * exact)]
         if solution.form.is_plain:
             leaves = f"{'−' * (sign < 0)}<b>y</b><sub>{row + 1}</sub>&nbsp;=&nbsp;{'−' * (sign < 0)}β"
-            facts += [("β", f"{number_text(1 / norm)}; the ray exits at {leaves}&#8239;{_name(scene, row)}")]
+            facts += [("β", f"{number_text(1 / norm)}; the ray exits at {leaves}&nbsp;{_name(scene, row)}")]
     if not exact and solution.status[row] == "ok":
         order = 1 if solution.form.noise is None else 2
         heading += " +&nbsp;<b>e</b>" if degree else " = <b>e</b>"

@@ -1,5 +1,6 @@
 """Small widgets that several panels and dialogs share."""
 
+import html
 import math
 from typing import TypeVar
 
@@ -7,6 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QFocusEvent, QPainter, QPaintEvent, QValidator
 from PySide6.QtWidgets import (
     QAbstractSpinBox,
+    QApplication,
     QDialog,
     QDialogButtonBox,
     QDoubleSpinBox,
@@ -39,6 +41,10 @@ class ElidedLabel(QLabel):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent, textFormat=Qt.TextFormat.PlainText)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+
+    def setText(self, text: str) -> None:  # noqa: N802
+        super().setText(text)
+        self.setToolTip(f"<p>{html.escape(text)}</p>" if text else "")
 
     def paintEvent(self, event: QPaintEvent) -> None:
         area = self.contentsRect()
@@ -86,12 +92,14 @@ class FormDialog(QDialog):
         for name, widget in fields.items():
             form.addRow(name, widget)
         form.addRow(buttons)
+        # As if by Tab, which selects a box's value, so that typing replaces it.
+        next(iter(fields.values())).setFocus(Qt.FocusReason.TabFocusReason)
 
 
 def finish_typing(window: QWidget) -> None:
     """Let a value that is typed, but not yet entered, take effect."""
-    box = window.focusWidget()
-    if isinstance(box, QLineEdit | QAbstractSpinBox) and box.hasFocus():
+    box = QApplication.focusWidget()  # which may be in a floating dock
+    if isinstance(box, QLineEdit | QAbstractSpinBox):
         box.clearFocus()
         (box if box.isVisible() else box.parentWidget() or window).setFocus()  # a table closes its editor
 

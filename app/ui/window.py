@@ -4,12 +4,9 @@ import html
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, QObject, QSize, Qt
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QHideEvent, QIcon, QKeyEvent
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QHideEvent, QIcon
 from PySide6.QtWidgets import (
-    QAbstractButton,
-    QAbstractItemView,
     QApplication,
-    QComboBox,
     QDockWidget,
     QMainWindow,
     QSplitter,
@@ -45,6 +42,7 @@ from .rings_bar import RingsBar
 from .session import Session
 from .status_line import StatusLine
 from .turn_panel import TurnPanel
+from .typing_keys import TypingKeys
 from .view_panel import ViewPanel
 from .widgets import rich_label, scrolling, styled
 from .worker import Worker
@@ -69,6 +67,7 @@ class Window(QMainWindow):
         self.lessons = LessonActions(self)
         self.setWindowIcon(QIcon(str(ASSETS / "icon.svg")))
         self.setAcceptDrops(True)
+        TypingKeys(self)
         self.status = StatusLine(self, self.session)
         self.setStatusBar(self.status)
         self._build_views()
@@ -222,20 +221,9 @@ class Window(QMainWindow):
             (holder if holder.view in views else self.panels[views[0]]).canvas.setFocus()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """A tab's mnemonic brings the keyboard with it, so that Tab leads on into its page."""
         if isinstance(watched, QTabBar) and event.type() == QEvent.Type.Shortcut:
-            focus_by_keyboard(watched)
+            focus_by_keyboard(watched)  # so that Tab leads on from a tab's mnemonic into its page
         return False
-
-    def event(self, event: QEvent) -> bool:
-        if (
-            isinstance(event, QKeyEvent)
-            and event.type() == QEvent.Type.ShortcutOverride
-            and _is_typing(event)
-        ):
-            event.accept()
-            return True
-        return super().event(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if self.data.accepts(event.mimeData()):
@@ -257,13 +245,3 @@ class Window(QMainWindow):
         self.documents.close()
         for worker in self.findChildren(Worker):
             worker.close()
-
-
-def _is_typing(key: QKeyEvent) -> bool:
-    """Whether the focused control needs a key that is also a shortcut, as the table needs "-"."""
-    focused = QApplication.focusWidget()
-    if key.modifiers() & (Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier):
-        return False
-    if isinstance(focused, QAbstractItemView):
-        return bool(key.text()) and key.text().isprintable()
-    return key.key() == Qt.Key.Key_Space and isinstance(focused, QAbstractButton | QComboBox)

@@ -122,7 +122,7 @@ def test_random_points_are_the_seeds(open_window):
     ui = open_window()
     ui.press("Ctrl+R")
     dialog = ui.window.findChild(RandomDialog)
-    dialog.count.selectAll()
+    wait_until(dialog.count.hasFocus)
     QTest.keyClicks(dialog.count, "7\r")
     ui.settle()
     expected = np.random.default_rng(1).normal(size=(7, 3))
@@ -141,6 +141,20 @@ def test_coordinates_are_typed_in_the_table(open_window, typed, value):
     ui.settle()
     assert ui.solution.points[1].tolist() == [value, 0.21]
     assert ("is not a number" in ui.window.status.message.text()) == (value == 0.98)
+
+
+def test_a_minus_sign_is_typed_in_a_floating_table(open_window):
+    ui = open_window("plane")
+    ui.press("Alt+P")
+    dock, table = ui.window.docks[-1], ui.window.points.table
+    dock.setFloating(True)
+    dock.activateWindow()
+    wait_until(lambda: QApplication.activeWindow() is dock)
+    QTest.mouseClick(table.viewport(), LEFT, NO_KEY, table.visualRect(table.model().index(1, 0)).center())
+    for letter in "-.5\r":
+        QTest.keyClicks(QApplication.focusWidget(), letter)
+    ui.settle()
+    assert ui.solution.points[1].tolist() == [-0.5, 0.21]
 
 
 def test_the_graph_and_matrix_share_the_selection_and_the_layout_holds_still(open_window):
@@ -168,6 +182,7 @@ def test_a_long_solve_shows_progress_and_can_be_cancelled(open_window):
     ui.session.load(Scene.of(np.random.default_rng(0).normal(size=(20_000, 40))))
     wait_until(status.cancel.isVisible)
     assert status.progress.isVisible()
+    assert status.progress.maximum() > 0  # or it would animate, and its repaints would slow the solve
     ui.push(status.cancel)
     assert "cancelled" in status.message.text()
     assert (ui.session.frame.study, len(ui.scene.points), status.solve.isVisible()) == (None, 20_000, True)
