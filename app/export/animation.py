@@ -87,7 +87,7 @@ class _Reel:
         all_notes: set[tuple[str, ...]] = set()
         for made in self._plates(0.0, _SURVEY_SHARE):
             radii = {plate.view: max(radii[plate.view], _needed_radius(plate)) for plate in made}
-            zoomed |= {plate.view for plate in made if not shows_all(plate.camera, plate.picture.radius)}
+            zoomed |= {plate.view for plate in made if not shows_all(plate.camera, plate.picture)}
             printed, unprinted = divided_notes(made, self.settings, lettered=False)
             all_notes.add(printed)
             self.unprinted |= dict.fromkeys(unprinted)

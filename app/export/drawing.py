@@ -40,9 +40,19 @@ class Framing:
         return self.box[2] - self.box[0], self.box[3] - self.box[1]
 
 
-def shows_all(camera: Camera, radius: float) -> bool:
-    """Whether the camera was left to take in a whole picture of this radius, not zoomed in or panned."""
-    return camera.radius is None or (not any(camera.centre) and camera.radius >= radius)
+def shows_all(camera: Camera, picture: Picture) -> bool:
+    """Whether the camera was left to take in the whole picture, not zoomed in or panned."""
+    if camera.radius is None or (not any(camera.centre) and camera.radius >= picture.radius):
+        return True
+    # The space view's camera holds still while points are added or dragged outwards.
+    lens = Lens.onto(picture, camera, 1, 1)
+    return picture.guides is not None and not lens.spherical and takes_in(lens, picture.nodes)
+
+
+def takes_in(lens: Lens, positions: Floats) -> bool:
+    """Whether the lens looks at the origin, and has all of these on its page."""
+    spots = lens.project(positions)[:, :2]
+    return not any(lens.camera.centre) and bool(((spots >= 0) & (spots <= lens.page[2:])).all())
 
 
 def as_seen(picture: Picture, camera: Camera, width: float, height: float, moving: bool = False) -> Framing:
@@ -57,7 +67,7 @@ def framed(picture: Picture, camera: Camera, width: float, height: float, larges
 
     `largest` limits that framing's lens, so that several pictures can share one scale.
     """
-    if not shows_all(camera, picture.radius) or _runs_to_infinity(picture):
+    if not shows_all(camera, picture) or _runs_to_infinity(picture):
         return as_seen(picture, camera, width, height)
     # The axes of the plane have no ends of their own: they fill whatever frame the rest is given.
     guides = picture.guides

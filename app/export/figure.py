@@ -178,7 +178,7 @@ def _framings(
     """Panels that show the same view of equally large things share a scale, so that they can be compared."""
 
     def frame(plate: Plate, largest: float = np.inf) -> Framing:
-        if not steady and shows_all(plate.camera, plate.picture.radius):
+        if not steady and shows_all(plate.camera, plate.picture):
             return framed(plate.picture, plate.camera, width, height or _TALLEST * width, largest)
         squash = 0.55 if plate.picture.surface is Surface.MAP and aspect == 1 else aspect
         return as_seen(plate.picture, plate.camera, width, height or squash * width, steady)

@@ -6,11 +6,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...geometry.arrays import Indices, lengths
+from ...geometry.arrays import Indices
+from ..picture.lens import Lens
+from ..picture.primitives import Surface, in_space
 from ..scene.document import Scene
 from ..scene.edits import renumbered
 from ..scene.viewpoint import Camera, View
-from .drawing import shows_all
+from .drawing import takes_in
 
 
 def drawn_like(scene: Scene, model: Scene) -> Scene:
@@ -37,10 +39,12 @@ def drawn_like(scene: Scene, model: Scene) -> Scene:
 
 def _unbound(model: Scene) -> Scene:
     """A camera that took in all the old points will take in all the new ones, however far they reach."""
-    reach = float(lengths(model.points).max(initial=0.0))
+    surface = Surface.FLAT if model.dimension == 2 else Surface.SPACE
 
     def freed(view: View, camera: Camera) -> Camera:
-        return replace(camera, radius=None) if view is View.SPACE and shows_all(camera, reach) else camera
+        whole = view is View.SPACE and view in model.possible_views
+        whole = whole and takes_in(Lens(camera, surface, 1, 1), in_space(model.points))
+        return replace(camera, radius=None) if whole else camera
 
     return replace(
         model,

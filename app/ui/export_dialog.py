@@ -6,7 +6,7 @@ from dataclasses import fields
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QRectF, QSignalBlocker, QSizeF, Qt, QTimer
-from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPaintEvent, QResizeEvent, QShowEvent
+from PySide6.QtGui import QBrush, QColor, QHideEvent, QImage, QPainter, QPaintEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -113,7 +113,7 @@ class ExportDialog(QDialog):
 
     def _form(self) -> QFormLayout:
         self.subject = QComboBox()
-        self.panels = PanelList(self, self.session)
+        self.panels = PanelList(self, self.session, self.figures.as_panel)
         self.panels.edited.connect(lambda: self._choose(_PANELS))
         self.columns = QSpinBox(maximum=MOST_PANELS)
         self.columns.setSpecialValueText("automatic")
@@ -162,8 +162,14 @@ class ExportDialog(QDialog):
     def showEvent(self, event: QShowEvent) -> None:
         if not event.spontaneous():
             self.embed.setChecked(False)  # publishing the points is chosen afresh each time
+            self._show(QImage(), "Drawing the preview…", True)
             self._follow_scene()
             self._choose(_PANELS if self.session.scene.panels else self.figures.window.active_panel().view)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if not event.spontaneous():
+            self._timer.stop()
+            self.worker.cancel()  # a preview may have many points to solve first
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._outdate()

@@ -4,6 +4,7 @@ The exporters are loaded only when they are first used, which keeps the window q
 """
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,7 +16,7 @@ from PySide6.QtWidgets import QWidget
 from ...geometry.progress import Progress
 from ..export.motions import DEFAULT_FPS, MOST_FRAMES
 from ..scene.atomic import replacing
-from ..scene.document import Scene
+from ..scene.document import Panel, Scene
 from ..scene.history import MOST_BYTES
 from ..scene.study import Study
 from ..scene.viewpoint import View
@@ -57,13 +58,21 @@ class FigureActions(QObject):
         from ..export.settings import ASPECT_LIMITS
 
         pictures, camera = self.session.frame.pictures, self.session.scene.camera
-        zoomed = [
-            view for view in views if view in pictures and not shows_all(camera(view), pictures[view].radius)
-        ]
+        zoomed = [view for view in views if view in pictures and not shows_all(camera(view), pictures[view])]
         canvas = self.window.panels[zoomed[0]].canvas if zoomed else None
         if canvas is None or not canvas.isVisible():
             return 1.0
         return round(min(max(canvas.height() / canvas.width(), ASPECT_LIMITS[0]), ASPECT_LIMITS[1]), 3)
+
+    def as_panel(self, view: View, caption: str, own_points: bool) -> Panel:
+        """A panel is square, and must not cut off points that a wider view shows."""
+        from ..export.drawing import takes_in
+
+        panel = self.session.scene.as_panel(view, caption, own_points)
+        picture, canvas = self.session.frame.pictures.get(view), self.window.panels[view].canvas
+        if view is View.SPACE and picture and takes_in(canvas.lens(picture), picture.nodes):
+            return replace(panel, camera=replace(panel.camera, radius=None))
+        return panel
 
     def progress(self, parent: QWidget) -> ExportProgress:
         own = [child for child in parent.children() if isinstance(child, ExportProgress)]
@@ -174,6 +183,7 @@ class FigureActions(QObject):
             return
         self._sampler.stop()
         if len(set(self.recording)) > 1:
+            self.session.told.emit("")
             self._open_animation()
         else:
             self.recording = self._earlier

@@ -1,5 +1,6 @@
 """Editing the panels of the scene's figure. Each change is a step of undo, and is saved with the scene."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from string import ascii_lowercase
@@ -27,9 +28,9 @@ from .widgets import tool_button, with_tip
 class PanelList(QWidget):
     edited = Signal()
 
-    def __init__(self, parent: QWidget, session: Session) -> None:
+    def __init__(self, parent: QWidget, session: Session, take: Callable[[View, str, bool], Panel]) -> None:
         super().__init__(parent)
-        self.session = session
+        self.session, self._take = session, take
         self.list = QListWidget()
         self.list.setAccessibleName("Panels")
         self.list.setMaximumHeight(5 * self.fontMetrics().height() + 12)
@@ -82,12 +83,12 @@ class PanelList(QWidget):
 
     def _add(self, view: View) -> None:
         scene = self.session.scene
-        self._commit((*scene.panels, scene.as_panel(view, own_points=self.frozen.isChecked())), "Add panel")
+        self._commit((*scene.panels, self._take(view, "", self.frozen.isChecked())), "Add panel")
         self.list.setCurrentRow(len(scene.panels))
 
     def _retake(self) -> None:
         panel = self._current
-        retaken = self.session.scene.as_panel(panel.view, panel.caption, panel.points is not None)
+        retaken = self._take(panel.view, panel.caption, panel.points is not None)
         self._commit(self._with_current(retaken), "Retake panel")
 
     def _freeze(self, frozen: bool) -> None:

@@ -9,6 +9,7 @@ from conescope.app.cli import main
 from conescope.app.export import writers
 from conescope.app.export.drawing import as_seen, drawn
 from conescope.app.export.marks import Page, colour_of
+from conescope.app.scene.document import Scene
 from conescope.app.scene.sources import load_preset, load_source
 from conescope.app.scene.style import Layer
 from conescope.app.scene.viewpoint import Camera, View
@@ -143,6 +144,43 @@ def test_the_command_rebuilds_a_zoomed_view(open_window, save_as, tmp_path, monk
     monkeypatch.chdir(tmp_path)
     assert main(shlex.split(dialog.command.text())[1:]) == 0
     assert (tmp_path / "figure.pdf").read_bytes() == path.read_bytes()
+
+
+def test_a_point_dragged_outwards_leaves_the_figure_cropped_to_its_ink(open_window, save_as):
+    driver = open_window()
+    driver.drag(driver.node(0), driver.node(0) + QPoint(30, -60))
+    assert driver.canvas().camera.radius < driver.canvas().picture.radius
+    path = save_as("made.pdf")
+    driver.push(opened_dialog(driver).export)
+    inked = (rasterised(path, 72).min(axis=2) < 250).any(axis=1)
+    assert inked[:6].any()
+    assert inked[-6:].any()
+
+
+def test_a_panel_keeps_a_point_that_only_a_wide_view_shows(open_window, save_as):
+    driver = open_window(replace(load_preset("plane"), views=(View.SPACE,), selection=()))
+    canvas = driver.canvas()
+    assert canvas.width() > 1.3 * canvas.height()
+    driver.click(QPoint(canvas.width() - 30, canvas.height() // 3))
+    driver.window.edit_label()
+    retype(driver.window.look.label, "Faraway\r")
+    dialog = opened_dialog(driver)
+    dialog.panels.add.menu().actions()[0].trigger()
+    path = save_as("made.pdf")
+    driver.push(dialog.export)
+    assert "Faraway" in words_in(path)
+
+
+def test_closing_the_dialog_stops_a_long_preview(open_window):
+    driver = open_window()
+    driver.session.load(Scene.of(np.random.default_rng(0).normal(size=(20_000, 40))))
+    driver.session.cancel_solve()
+    driver.window.figures.figure.trigger()
+    dialog = driver.window.findChild(ExportDialog)
+    wait_until(lambda: dialog.worker.busy)
+    assert "Drawing" in dialog.report.text()
+    dialog.reject()
+    assert not dialog.worker.busy
 
 
 def test_panels_are_moved_removed_frozen_and_undone(open_window):
