@@ -22,10 +22,12 @@ def choice_box(entries: Mapping[str, object]) -> QComboBox:
     return box
 
 
-def chosen_path(parent: QWidget, suggestion: Path, formats: Mapping[str, str]) -> Path | None:
+def chosen_path(
+    parent: QWidget, suggestion: Path, formats: Mapping[str, str], title: str = "Export"
+) -> Path | None:
     """A name that ends in one of the formats' suffixes; the suggestion's, if none is typed."""
     kind = f"{formats[suggestion.suffix]} (*{suggestion.suffix})"
-    name, _ = QFileDialog.getSaveFileName(parent, "Export", str(suggestion), kind)
+    name, _ = QFileDialog.getSaveFileName(parent, title, str(suggestion), kind)
     if not name:
         return None
     path = Path(name)

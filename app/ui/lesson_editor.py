@@ -50,14 +50,15 @@ class LessonEditor(QWidget):
         self._listed: list[str] = []
         self._scene = self.session.scene
         self._typing = False
-        self.lesson_title, self.title = (QLineEdit(self, maxLength=LONGEST_TITLE) for _ in range(2))
-        self.steps = QListWidget(self)
+        # With no parent yet, the controls take their places in the order of Tab as the form gets them.
+        self.lesson_title, self.title = (QLineEdit(maxLength=LONGEST_TITLE) for _ in range(2))
+        self.steps = QListWidget()
         self.steps.setAccessibleName("Steps")
         self.steps.setMaximumHeight(130)
-        self.text = QPlainTextEdit(self, placeholderText=_HINT, tabChangesFocus=True)
+        self.text = QPlainTextEdit(placeholderText=_HINT, tabChangesFocus=True)
         self.text.setAccessibleName("Text")
-        self.drawings = QLineEdit(self, placeholderText="such as: segment x1 x2, span x3")
-        self.stepwise = QCheckBox("Reveal a &walk or a growth part by part", self)
+        self.drawings = QLineEdit(placeholderText="such as: segment x1 x2, span x3")
+        self.stepwise = QCheckBox("Reveal a &walk or a growth part by part")
         self.problem = QLabel(self, wordWrap=True, textFormat=Qt.TextFormat.PlainText)
         self.problem.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._make_actions()
@@ -130,7 +131,7 @@ class LessonEditor(QWidget):
         for form in DRAWINGS:
             drawings.addAction(_example(form), partial(self._add_drawing, _example(form)))
         menu.setStyleSheet("QMenu { menu-scrollable: 1; }")
-        button = QPushButton("&Insert", self)
+        button = QPushButton("&Insert")
         button.setMenu(menu)
         return button
 
@@ -198,10 +199,14 @@ class LessonEditor(QWidget):
         """Another lesson is coming, to which Undo must not bring this one's steps."""
         self._before.clear()
 
+    def differs(self, scene: Scene) -> bool:
+        """Whether the scene has changes that its step has not."""
+        return scene.stage is not None and not same_work(scene, self.player.step.scene)
+
     def may_leave(self, scene: Scene) -> bool:
         """Whether the scene may go: its changes are in the step, or the user has let them go."""
         step = self.player.step
-        if scene.stage is None or same_work(scene, step.scene):
+        if not self.differs(scene):
             return True
         answer = ask_to_save(self, f"Keep the changes to the scene of “{step.title}” in that step?")
         if answer == Button.Save:

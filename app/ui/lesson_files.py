@@ -58,7 +58,9 @@ class LessonFiles(QObject):
         return self.save_to(self.origin) if isinstance(self.origin, Path) else self.save_as()
 
     def save_as(self) -> bool:
-        path = chosen_path(self.window, self._suggestion(LESSON_SUFFIX), {LESSON_SUFFIX: "Lessons"})
+        path = chosen_path(
+            self.window, self._suggestion(LESSON_SUFFIX), {LESSON_SUFFIX: "Lessons"}, "Save lesson"
+        )
         return path is not None and self.save_to(path)
 
     def save_to(self, path: Path) -> bool:

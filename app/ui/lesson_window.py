@@ -1,5 +1,7 @@
 """A lesson in a window of its own, so that the user's scene is never disturbed."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -100,7 +102,9 @@ class LessonWindow(Window):
         self._leave.setEnabled(False)
         self.edit = make("&Edit", self._edit, "Ctrl+Shift+L", tip="Write this lesson’s steps", checkable=True)
         self.handout = make(
-            "Write the &handout…", self.files.write_handout, tip="A PDF with a page for each step"
+            "Write the &handout…",
+            partial(self._write, self.files.write_handout),
+            tip="A PDF with a page for each step",
         )
         self.handout.setIconText("Handout…")
         self.take_away = make("&Copy the scene to a new window", self._take_away)
@@ -112,7 +116,7 @@ class LessonWindow(Window):
         ):
             action.setText(text)
             action.triggered.disconnect()
-            action.triggered.connect(lambda _=False, effect=effect: effect())
+            action.triggered.connect(lambda _=False, effect=effect: self._write(effect))
         menu = self.menuBar().addMenu("&Step")
         self.menuBar().insertMenu(self.lessons.menu.menuAction(), menu)
         groups: list[list[QAction]] = [
@@ -139,16 +143,19 @@ class LessonWindow(Window):
         self.player.go(place, lesson)
 
     def go(self, place: int) -> None:
-        if self._may_leave_scene():
+        if self._settle_step() and self.documents.may_discard():
             self.player.go(place)
         else:
             self.player.changed.emit()  # the lists go back to the step on show
 
-    def _may_leave_scene(self) -> bool:
+    def _settle_step(self) -> bool:
+        """Offer to put an author's changes to the scene into its step. False if that is cancelled."""
         self.player.arrive()
-        return (
-            not self.editing or self.editor is None or self.editor.may_leave(self.session.scene)
-        ) and self.documents.may_discard()
+        return not self.editing or self.editor is None or self.editor.may_leave(self.session.scene)
+
+    def _write(self, write: Callable[[], object]) -> None:
+        if self._settle_step():
+            write()
 
     def _reset(self) -> None:
         if self.documents.may_discard():
@@ -198,7 +205,13 @@ class LessonWindow(Window):
     def _follow_lesson(self) -> None:
         lesson, place = self.player.lesson, self.player.place
         self.setWindowTitle(f"{(lesson.title or 'Untitled').replace('[*]', '[*][*]')}[*] – conescope")
-        self.mark_modified(self.files.modified or self.session.modified)
+        posed = (
+            self.editing
+            and self.editor
+            and not self.player.gliding
+            and self.editor.differs(self.session.scene)
+        )
+        self.mark_modified(bool(posed) or self.files.modified or self.session.modified)
         last = place + 1 == len(lesson.steps)
         self.next.setEnabled(not last or bool(self._lesson_beyond(1)))
         self.next.setIconText("Next lesson ▸" if last and self.next.isEnabled() else "Next ▸")
@@ -293,10 +306,7 @@ class LessonWindow(Window):
             self._fit_to_room()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        self.player.arrive()
-        if (
-            self.editing and self.editor and not self.editor.may_leave(self.session.scene)
-        ) or not self.files.may_discard():
+        if not (self._settle_step() and self.files.may_discard()):
             event.ignore()
             return
         super().closeEvent(event)

@@ -239,6 +239,27 @@ def test_a_lecturer_writes_reorders_and_saves_a_lesson(choose, tmp_path, monkeyp
     np.testing.assert_array_equal(second.scene.points, load_preset("welcome").points)
 
 
+def test_saving_offers_to_keep_a_drag_in_its_step(choose, tmp_path):
+    author = choose("New lesson")
+    window, path = author.window, tmp_path / "mine.lesson"
+    assert window.files.save_to(path)
+    assert not window.isWindowModified()
+    author.drag(author.node(1), author.node(1) + QPoint(25, 10))
+    assert window.isWindowModified()
+    answer(Button.Save)
+    author.press("Ctrl+S")
+    np.testing.assert_array_equal(load_lesson(path).steps[0].scene.points, author.scene.points)
+    assert not window.isWindowModified()
+
+
+def test_ctrl_k_captures_from_within_the_text_and_tab_leads_back_to_it(choose):
+    author = choose("New lesson")
+    QTest.keyClicks(author.window.editor.text, "Keep this")
+    author.arrive("Home", "Ctrl+K", "Tab")
+    assert [step.text for step in author.window.player.lesson.steps] == ["Keep this", ""]
+    assert author.window.editor.text.hasFocus()
+
+
 def test_an_edited_lesson_is_never_lost_unasked(choose, tmp_path):
     author = choose(COURSE["ssc"])
     window = author.window
