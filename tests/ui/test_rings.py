@@ -5,10 +5,13 @@ import numpy as np
 import oracle
 import pytest
 from conescope.app.picture.theme import LIGHT
+from conescope.app.scene.sources import load_preset
 from conescope.app.scene.viewpoint import Turn
 from conescope.app.ui.experiments import PhaseDiagramDialog, RobustnessDialog
+from figure_helpers import words_in
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QFileDialog
 from window_driver import CONTROL, LEFT, NO_KEY, count_near, plain_text, wait_until
 
 
@@ -114,3 +117,34 @@ def test_a_trial_opens_as_the_scene_that_was_measured(open_window):
         click_chart(ui, dialog, np.log10(jitter), 0.5)
         assert (ui.solution.n_components > 1) == split
         assert (ui.scene.points - conescope.counterexample(9, 0.2)).std() == pytest.approx(jitter, rel=0.2)
+
+
+def test_robustness_is_measured_again_for_another_scene_but_not_for_its_own_trial(open_window):
+    ui = open_window("counterexample")
+    ui.window.commands.robustness.trigger()
+    dialog = ui.window.findChild(RobustnessDialog)
+    click_chart(ui, dialog, -3, 0.5)
+
+    def reopened():
+        dialog.close()
+        ui.window.commands.robustness.trigger()
+        ui.settle()
+        return dialog.measured
+
+    first = dialog.measured
+    assert reopened() is first
+    ui.window.documents.start(load_preset("plane"))
+    assert reopened().trial_points(0, 0).shape == ui.scene.points.shape
+
+
+def test_the_charts_are_exported(open_window, monkeypatch, tmp_path):
+    ui = open_window("counterexample")
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *given: (str(tmp_path / given[2]), ""))
+    for action, kind, name, word in (
+        (ui.window.commands.phase_diagram, PhaseDiagramDialog, "phase-diagram.pdf", "Sharp"),
+        (ui.window.commands.robustness, RobustnessDialog, "robustness.pdf", "Disconnected"),
+    ):
+        action.trigger()
+        ui.settle()
+        ui.push(ui.window.findChild(kind).export)
+        assert word in words_in(tmp_path / name)
