@@ -233,7 +233,7 @@ class _Data:
             for name, array in ((name, np.asarray(value)) for name, value in self.variables(1).items())
         }
         sparse = {} if self.solution is None else {"coefficients": self.solution.coefficients.tocsc()}
-        savemat(file, found | sparse, oned_as="column")  # type: ignore[arg-type]
+        savemat(file, found | sparse, oned_as="column")  # type: ignore[arg-type, unused-ignore]
 
     def graphml(self) -> Iterator[str]:
         sources, targets, weights = self.edges()

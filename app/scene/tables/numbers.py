@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 
 from ....geometry.arrays import Floats
-from .blocks import WHITESPACE, picked_cells
+from .blocks import WHITESPACE, Block
 from .cells import MISSING, NUMBER, as_float
 from .limits import check_count
 from .text import Table, commonest, filled_width
@@ -36,10 +36,10 @@ def read_numbers(table: Table, columns: list[int]) -> Floats:
     most = max(least, len(table.names))
     layout = _Layout(columns, table.usual_width, least, most, _has_decimal_commas(table, columns))
     values = np.empty((len(table.rows) - table.start, len(columns)))
-    for rows in table.blocks():
-        block = _read_regular(table.rows.block(rows), table.separator, layout)
+    for block in table.blocks:
+        rows, found = block.rows, _read_regular(block, layout)
         values[rows.start - table.start : rows.stop - table.start] = (
-            [_read_row(table, row, layout) for row in rows] if block is None else block
+            [_read_row(table, row, layout) for row in rows] if found is None else found
         )
     return values
 
@@ -75,16 +75,14 @@ def _ask_about_thousands(table: Table, cell: str, only_commas: bool) -> None:
         raise fault
 
 
-def _read_regular(text: bytes, separator: str, layout: _Layout) -> Floats | None:
+def _read_regular(rows: Block, layout: _Layout) -> Floats | None:
     """The rows at a library's speed, or None if any of them is out of the ordinary."""
+    separator = rows.separator
     if layout.usual_width < layout.least_width or (layout.decimal_comma and separator == ","):
         return None
-    if layout.decimal_comma:
-        # A decimal point among decimal commas may separate thousands, so it must not pass.
-        text = text.replace(b".", b"!").replace(b",", b".")
-    if (plain := _read_plain(text, separator, layout)) is not None:
+    if (plain := _read_plain(rows, layout)) is not None:
         return plain
-    lines = text.decode().split("\n")[:-1]
+    lines = _with_decimal_points(rows.text(), layout).decode().split("\n")[:-1]
     unread = set(range(layout.usual_width)).difference(layout.columns)
     try:
         block = np.loadtxt(
@@ -103,15 +101,19 @@ def _read_regular(text: bytes, separator: str, layout: _Layout) -> Floats | None
     return values if np.isfinite(values).all() else None
 
 
-def _read_plain(text: bytes, separator: str, layout: _Layout) -> Floats | None:
+def _with_decimal_points(text: bytes, layout: _Layout) -> bytes:
+    # A decimal point among decimal commas may separate thousands, so it must not pass.
+    return text.replace(b".", b"!").replace(b",", b".") if layout.decimal_comma else text
+
+
+def _read_plain(rows: Block, layout: _Layout) -> Floats | None:
     """Numbers that are written as in JSON, as most are. msgspec rounds them exactly, and fastest."""
-    if layout.usual_width > layout.most_width:
+    if layout.usual_width > layout.most_width or (cells := rows.cells(layout.columns)) is None:
         return None
-    cells = picked_cells(text, separator, layout.usual_width, layout.columns)
-    if cells is None or (separator != "," and b"," in cells):
-        return None
-    if separator != ",":
-        cells = cells.replace(separator.encode(), b",")
+    if rows.separator != ",":
+        if b"," in (cells := _with_decimal_points(cells, layout)):
+            return None
+        cells = cells.replace(rows.separator.encode(), b",")
     try:
         values = _NUMBERS.decode(b"[%b0]" % cells)
     except ValueError:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, compress, count, pairwise
 
-from .blocks import WHITESPACE, picked_cells
+from .blocks import WHITESPACE, Block
 from .cells import MISSING, NUMBER, as_float, is_value, may_be_point
 from .column_names import is_aside, is_axis
 from .excerpt import excerpt
@@ -54,24 +54,21 @@ class Table:
 
     def column(self, column: int) -> list[str]:
         """The cell of every row of the body."""
-        return list(chain.from_iterable(self._part_of_column(rows, column) for rows in self.blocks()))
+        return list(chain.from_iterable(self._part_of_column(block, column) for block in self.blocks))
 
-    def _part_of_column(self, rows: range, column: int) -> Iterator[str]:
-        separator, width = self.separator, self.usual_width
-        if column < width and (picked := picked_cells(self.rows.block(rows), separator, width, [column])):
-            cells = picked.decode().split(separator)[:-1]
+    def _part_of_column(self, block: Block, column: int) -> Iterator[str]:
+        if picked := (block.cells([column]) or b"").decode():
             with suppress(csv.Error):  # the slow way says where
-                if b'"' in picked:
-                    cells = next(csv.reader([picked.decode()], delimiter=separator, skipinitialspace=True))[
-                        :-1
-                    ]
-                return map(str.strip, cells)
-        return (row[column] if column < len(row) else "" for row in map(self.cells, rows))
+                quoted = csv.reader([picked], delimiter=self.separator, skipinitialspace=True)
+                return map(str.strip, (next(quoted) if '"' in picked else picked.split(self.separator))[:-1])
+        return (row[column] if column < len(row) else "" for row in map(self.cells, block.rows))
 
-    def blocks(self) -> Iterator[range]:
+    @cached_property
+    def blocks(self) -> list[Block]:
         """The body in parts. Only an irregular part is read cell by cell, so faults are found quickly."""
         body, step = range(self.start, len(self.rows)), max(1, _BLOCK_CELLS // self.usual_width)
-        return (body[first : first + step] for first in range(0, len(body), step))
+        parts = (body[first : first + step] for first in range(0, len(body), step))
+        return [Block(self.rows, rows, self.separator, self.usual_width) for rows in parts]
 
     @cached_property
     def usual_width(self) -> int:
@@ -257,6 +254,9 @@ def _is_numbered_header(table: Table, row: int, typical: list[str]) -> bool:
         numbered = _numbers(cells)
     if row + 1 == len(table.rows) or not filled_width(typical) <= len(cells) <= len(typical):
         return False
+    above = table.cells(row - 1) if row else []
+    if filled_width(above) == len(set(above)) == len(cells) and all(map(_is_familiar, above)):
+        return False  # a plain header stands above it
     words = [
         (column, cell)
         for column, cell in enumerate(cells)
@@ -273,7 +273,7 @@ def _is_numbered_header(table: Table, row: int, typical: list[str]) -> bool:
         )
     ):
         return True
-    if not digits or (row > 0 and filled_width(table.cells(row - 1)) == len(cells)):
+    if not digits or filled_width(above) == len(cells):
         return False  # it has a header of its own
     below = [table.cells(other) for other in _spread(table.rows, row + 1)]
     # The last column may hold labels.
