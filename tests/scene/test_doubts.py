@@ -132,6 +132,7 @@ def test_plain_points_open_without_a_question(saved):
         np.vstack([np.eye(4), [0.25] * 4]),
         np.vstack([X[:2], X[0] + X[1]]),
         np.vstack([circle, [[0, 0, 1], [0, 0, -1]]]),
+        np.vstack([X * [1, 1, 0], [[0, 0, 1], [0, 0, 2], [0, 0, -1]]]),
         np.outer([-19, 4, 11, 20, -7, 2], [1, 1, 1, 1]),
         np.vander(np.arange(2.0, 12), 4, increasing=True)[:, 1:],
         grid(3, 3, 3) - 1,

@@ -84,6 +84,8 @@ class Matrix:
             labels = _may_be_labels(values) and _stands_out(values, others)
         elif np.allclose(np.hypot(values, np.hypot.reduce(others, axis=1)), 1, atol=0.01):
             return  # unit vectors, some of them along this axis
+        elif not others[values != 0].any():
+            return  # a line along this axis, beside a subspace across it
         else:
             numbering = counts_up(values) or (first and _are_identifiers(values, self.named))
             labels = _may_be_labels(values)
