@@ -132,9 +132,15 @@ class FigureActions(QObject):
         settings = Settings(theme=self.session.theme.name, aspect=self.aspect(views))
         self.copy_figure(with_views(self.session.scene, views), settings)
 
+    def _pause(self) -> None:
+        """A preview waits for the scene to hold still, and a playing view would slow the export."""
+        self.window.commands.tour.setChecked(False)
+        self.window.motion.play.setChecked(False)
+
     def _open_export(self) -> None:
         from .export_dialog import ExportDialog
 
+        self._pause()
         dialog = self.window.findChild(ExportDialog) or ExportDialog(self)
         dialog.show()
         dialog.raise_()
@@ -146,6 +152,7 @@ class FigureActions(QObject):
         if self.record.isChecked():
             self.record.trigger()
         elif possible_motions(self.session.scene, self.recording):
+            self._pause()
             AnimationDialog(self, self.recording).open()
         else:
             complain(self.window, "These views cannot turn. Record a drag instead: F9 starts and stops it.")

@@ -171,6 +171,16 @@ def test_a_panel_keeps_a_point_that_only_a_wide_view_shows(open_window, save_as)
     assert "Faraway" in words_in(path)
 
 
+@pytest.mark.parametrize("preset", ["motion", "counterexample"])
+def test_a_playing_view_is_paused_for_its_preview(open_window, preset):
+    driver = open_window(preset)
+    player = driver.window.motion.play if preset == "motion" else driver.window.commands.tour
+    player.setChecked(True)
+    driver.window.figures.figure.trigger()
+    assert not player.isChecked()
+    wait_until(lambda: not driver.window.findChild(ExportDialog).preview.image.isNull())
+
+
 def test_closing_the_dialog_stops_a_long_preview(open_window):
     driver = open_window()
     driver.session.load(Scene.of(np.random.default_rng(0).normal(size=(20_000, 40))))

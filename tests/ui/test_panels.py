@@ -1,6 +1,7 @@
 """The inspector, layers, table, checks and status line, by real events."""
 
 import re
+import threading
 from dataclasses import replace
 
 import conescope
@@ -182,10 +183,21 @@ def test_a_long_solve_shows_progress_and_can_be_cancelled(open_window):
     ui.session.load(Scene.of(np.random.default_rng(0).normal(size=(20_000, 40))))
     wait_until(status.cancel.isVisible)
     assert status.progress.isVisible()
-    assert status.progress.maximum() > 0  # or it would animate, and its repaints would slow the solve
     ui.push(status.cancel)
     assert "cancelled" in status.message.text()
     assert (ui.session.frame.study, len(ui.scene.points), status.solve.isVisible()) == (None, 20_000, True)
+
+
+def test_the_bar_holds_still_for_a_job_that_gives_no_progress(open_window, monkeypatch):
+    ui, released = open_window(), threading.Event()
+    bar = ui.window.status.progress
+    monkeypatch.setattr("conescope.app.ui.session.studied", lambda *_: released.wait() and None)
+    try:
+        ui.session.solve_again()
+        wait_until(bar.isVisible)
+        assert bar.maximum() > bar.minimum()  # or Qt would animate it, and the repaints would slow the job
+    finally:
+        released.set()
 
 
 def test_a_lesson_is_one_click_from_the_opening_window(open_window):
