@@ -129,7 +129,7 @@ class _Planes:
         which[apart] = len(chosen) + np.arange(len(apart))
         owners, members = self.search(np.concatenate([chosen, apart]))
         found = Rows.packed(members, np.bincount(owners, minlength=len(chosen) + len(apart)))
-        check_edges(found.sizes.take(which).sum())
+        check_edges(int(found.sizes.take(which).sum()))
         rivals = found.take(which)
         return rivals.owners, rivals.values
 

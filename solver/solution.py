@@ -226,7 +226,8 @@ class Solution:
         n = len(self.points)
         negated, i = divmod(int(_as_indices([i], 2 * n)[0]), n)
         row = slice(self._starts[i], self._starts[i + 1])
-        return np.sort(self._rows.neighbours[row] + n * ((self._rows.coefficients[row] < 0) != negated))
+        signed: Indices = self._rows.neighbours[row] + n * ((self._rows.coefficients[row] < 0) != negated)
+        return np.sort(signed)
 
     def moved(self, i: ArrayLike, position: ArrayLike, *, progress: Progress | None = None) -> "Solution":
         """The solution with point i at `position`, or with k points at (k, d) positions."""

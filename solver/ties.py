@@ -8,6 +8,8 @@ from .bases import apply
 from .certify import Verdict
 from .frame import Frame
 
+_MOST_ROUNDS = 8
+
 
 def spread_over_ties(
     frame: Frame, verdict: Verdict, weights: Floats, tick: Tick
@@ -59,11 +61,17 @@ def _widest_balance(vectors: Floats, noise: Floats) -> tuple[Floats, int]:
     (live,) = (sizes > noise).nonzero()
     while live.size:
         directions, wobble = vectors[live] / sizes[live, None], noise[live] / sizes[live]
-        amounts = 1 + _cancelling(directions, wobble)
+        amounts, leftover = np.ones(len(live)), np.add.reduce(directions)
         # What cannot be cancelled is the normal of a plane with no row behind it. Rows in front are unusable.
-        leftover = amounts @ directions
-        doubt = min(float(amounts @ wobble), 1e-4)
-        ahead = directions @ leftover > doubt * (1 + lengths(leftover))
+        # Among opposite or repeated rows scipy's solver can stop short of that, and then goes on from there.
+        for _ in range(_MOST_ROUNDS):
+            amounts += _cancelling(directions, wobble, leftover)
+            leftover = amounts @ directions
+            doubt = min(float(amounts @ wobble), 1e-4)
+            heights = directions @ leftover / (1 + lengths(leftover))
+            if heights.min() >= -doubt:
+                break
+        ahead = heights > doubt
         if not ahead.any():
             weights[live] = amounts / sizes[live]
             return weights, int(np.linalg.matrix_rank(directions, tol=max(doubt, 1e-8)))
@@ -71,9 +79,8 @@ def _widest_balance(vectors: Floats, noise: Floats) -> tuple[Floats, int]:
     return weights, 0
 
 
-def _cancelling(directions: Floats, wobble: Floats) -> Floats:
-    """Weights ≥ 0 for the unit rows that cancel as much of their sum as they can, without using `wobble`."""
-    total = np.add.reduce(directions)
+def _cancelling(directions: Floats, wobble: Floats, total: Floats) -> Floats:
+    """Weights ≥ 0 for the unit rows that cancel as much of `total` as they can, without using `wobble`."""
     opposed = directions @ total < 0
     if len(total) == 1 or not opposed.any():
         # The usual cases need no solver, nor the time that it takes to import one.

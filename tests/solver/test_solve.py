@@ -1,11 +1,13 @@
 """Cold solves against recorded cases, HiGHS, exact arithmetic and their own certificates."""
 
 import json
+from itertools import count
 from pathlib import Path
 
 import numpy as np
 import oracle
 import pytest
+import scipy.optimize
 from conescope import counterexample
 from conescope.solver.solution import solve
 from hypothesis import given
@@ -107,6 +109,19 @@ def test_errors_between_opposite_points_hide_no_tie(seed):
     n, d = random.integers(100, 400), random.integers(3, 8)
     points = small_integers(random, n, d)
     assert graph_of(solve(points @ well_conditioned(random, d))) == graph_of(solve(points))
+
+
+def test_no_tie_is_lost_where_scipys_least_squares_stop_short(monkeypatch):
+    points = np.random.default_rng(0).integers(-1, 2, (80, 5))
+    expected, calls, nnls = graph_of(solve(points)), count(), scipy.optimize.nnls
+
+    def unreliable(matrix, goal, **options):
+        weights, misfit = nnls(matrix, goal, **options)
+        return weights * (next(calls) % 5 > 0), misfit
+
+    monkeypatch.setattr(scipy.optimize, "nnls", unreliable)
+    assert graph_of(solve(points)) == expected
+    assert next(calls) > 10
 
 
 @quick(120)
