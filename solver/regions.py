@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..geometry.arrays import Indices, dots
+from ..geometry.arrays import Indices, Mask, dots
 from ..geometry.holes import Hole, Holes, find_holes
 from ..geometry.holes_cover import Cover
 from ..geometry.holes_loops import IrregularBoundaryError
@@ -72,7 +72,7 @@ def _blame(s: Solution, rows: Rows, near: Indices) -> AssumptionFails:
     if rays.size:
         parallel = np.union1d(near[rays], rows.take(near[rays]).values % n)
         return AssumptionFails(
-            f"Assumption 1 fails for {point_names(parallel, n)}: each is a multiple of another point, so its "
+            f"Assumption 1 fails for {_some(parallel, s.fails_assumption1)}: each is a multiple of another point, so its "
             "cone is a single ray, and the uncovered part of the sphere is not made of convex polygons.",
             parallel,
         )
@@ -81,13 +81,18 @@ def _blame(s: Solution, rows: Rows, near: Indices) -> AssumptionFails:
         if s.tolerance > FLOAT64_LEVEL:
             outcome = "but only to within the points' rounding, which hides the shape of the holes"
         return AssumptionFails(
-            f"Assumption 1 fails for {point_names(flat, n)}: the cone there is flat, {outcome}.", flat
+            f"Assumption 1 fails for {_some(flat, s.fails_assumption1)}: the cone there is flat, {outcome}.",
+            flat,
         )
     near = np.union1d(near, rows.owners[np.isin(rows.values % n, near)])
     tied = near[s.fails_assumption2[near]]
     offenders = tied if tied.size else near
     return AssumptionFails(
-        f"Assumption 2 {'fails' if tied.size else 'all but fails'} for {point_names(offenders, n)}: "
+        f"Assumption 2 {'fails' if tied.size else 'all but fails'} for {_some(offenders, s.fails_assumption2)}: "
         "the points there are so nearly coplanar that rounding hides the shape of the holes.",
         offenders,
     )
+
+
+def _some(named: Indices, failing: Mask) -> str:
+    return point_names(named, len(failing)) + ", among others" * bool(np.delete(failing, named).any())

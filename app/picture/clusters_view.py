@@ -34,7 +34,10 @@ def clusters_picture(subject: Subject) -> Picture:
         _flow(sketch, columns)
         _spectrum(sketch, found.spectrum, found.n_clusters)
     sketch.notes.append(
-        Legend("Bands follow the points from group to group. Each zero eigenvalue is a component.")
+        Legend(
+            "Bands follow the points from group to group. Each zero eigenvalue is a component, "
+            "and one dot is filled for each cluster."
+        )
     )
     return sketch.finished(1.0, guides=False)
 

@@ -18,7 +18,7 @@ _MOST_TILED = 200  # in a larger matrix a cell would be smaller than a pixel, so
 _FAINTEST = 0.18  # a nonzero coefficient never looks like zero
 _LEGEND_STEPS = 32
 _STRONG = 0.25
-_MOST_NUMBERS = 16
+_MOST_NUMBERS = 12
 
 
 def first_layout(study: Study) -> Floats:

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from cone_helpers import CUBE, DODECAHEDRON, ICOSAHEDRON, covered, generators, grid, random_points
+from conescope.app.scene.sources import load_preset
 from conescope.geometry.arrays import unit
 from conescope.solver.regions import AssumptionFails, residual_holes
 from conescope.solver.solution import solve
@@ -150,6 +151,13 @@ def test_a_repeated_vertex_gives_right_holes_or_is_named():
 def test_points_without_triangles_are_refused(points, cause):
     with pytest.raises(AssumptionFails, match=cause):
         residual_holes(solve(points))
+
+
+def test_a_refusal_says_when_it_names_only_some_offenders():
+    s = solve(load_preset("lines-and-planes").points)
+    with pytest.raises(AssumptionFails, match="among others") as refusal:
+        residual_holes(s)
+    assert len(refusal.value.points) < s.fails_assumption1.sum()
 
 
 def test_only_3d_points_have_holes():

@@ -101,6 +101,7 @@ class Dataset:
             classes=self.classes,
             names=self.names,
             trajectories=self.trajectories,
+            moment=self.points.shape[1] // 4 * self.trajectories,  # half way, so that a still has trails
         )
 
 
