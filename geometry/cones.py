@@ -17,7 +17,7 @@ _NEAR_PLANE = 1e-13
 
 def interiors_meet(first: Floats, second: Floats, noise: float = NOISE) -> bool:
     """Whether two cones that each span the whole space share interior, by a margin above `noise`."""
-    from scipy.optimize import nnls
+    from scipy.optimize import lsq_linear, nnls
 
     # They do if weights of at least 1 make the generators of one cancel those of the other. If instead a
     # plane separates them, then in these coordinates no such sum is shorter than 1.
@@ -25,8 +25,11 @@ def interiors_meet(first: Floats, second: Floats, noise: float = NOISE) -> bool:
     # Charging a little for the weights keeps huge ones from making something out of rounding errors.
     system = np.vstack([rays.T, np.full(len(rays), noise * spreads[0] / spreads[-1])])
     target = -system.sum(axis=1)
-    extra, _ = nnls(system, target, maxiter=30 * len(rays))
-    return bool(np.linalg.norm(system @ extra - target) < 0.5)
+    left = target - system @ nnls(system, target, maxiter=30 * len(rays))[0]
+    if np.linalg.norm(left) >= 0.5 and (left @ system).max() > 1e-3:
+        # What is left is no separating plane: among repeated columns, nnls very rarely stops short.
+        left = lsq_linear(system, target, (0, np.inf), method="bvls").fun
+    return bool(np.linalg.norm(left) < 0.5)
 
 
 def outward_normals(outline: Floats) -> Floats:

@@ -72,8 +72,9 @@ def _blame(s: Solution, rows: Rows, near: Indices) -> AssumptionFails:
     if rays.size:
         parallel = np.union1d(near[rays], rows.take(near[rays]).values % n)
         return AssumptionFails(
-            f"Assumption 1 fails for {_some(parallel, s.fails_assumption1)}: each is a multiple of another point, so its "
-            "cone is a single ray, and the uncovered part of the sphere is not made of convex polygons.",
+            f"Assumption 1 fails for {_some(parallel, s.fails_assumption1)}: each is a multiple of another "
+            "point, so its cone is a single ray, and the uncovered part of the sphere is not made of convex "
+            "polygons.",
             parallel,
         )
     if (flat := near[s.fails_assumption1[near]]).size:
@@ -87,8 +88,9 @@ def _blame(s: Solution, rows: Rows, near: Indices) -> AssumptionFails:
     near = np.union1d(near, rows.owners[np.isin(rows.values % n, near)])
     tied = near[s.fails_assumption2[near]]
     offenders = tied if tied.size else near
+    fails = "fails" if tied.size else "all but fails"
     return AssumptionFails(
-        f"Assumption 2 {'fails' if tied.size else 'all but fails'} for {_some(offenders, s.fails_assumption2)}: "
+        f"Assumption 2 {fails} for {_some(offenders, s.fails_assumption2)}: "
         "the points there are so nearly coplanar that rounding hides the shape of the holes.",
         offenders,
     )

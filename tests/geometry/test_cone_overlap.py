@@ -134,3 +134,12 @@ def test_bad_arguments_are_named():
         cone_intersection(s, 0, 1)
     with pytest.raises(ValueError, match="2D or 3D"):
         cone_outlines(s)
+
+
+def test_an_overlap_is_found_even_if_nnls_stops_short(monkeypatch):
+    s = solve(np.random.default_rng(0).normal(size=(9, 3)))
+    pairs = [(i, j) for i in range(9) for j in range(i + 1, 18)]
+    expected = [cones_overlap(s, *pair) for pair in pairs]
+    assert 0 < sum(expected) < len(pairs)
+    monkeypatch.setattr("scipy.optimize.nnls", lambda matrix, *_, **__: (np.zeros(matrix.shape[1]), 0.0))
+    assert [cones_overlap(s, *pair) for pair in pairs] == expected
