@@ -4,6 +4,7 @@ The vectors of a patch share its list, so their work is one small matrix product
 """
 
 import math
+from copy import copy
 from functools import cached_property
 
 import numpy as np
@@ -14,6 +15,7 @@ from .slabs import halved
 
 _LARGEST = 16
 _SPLITS_PER_LEVEL = 3
+_LONGEST_KEPT = 2_000
 # A ball reaches this many times as far as a round patch would, and further for its rim's neighbours.
 _STRETCH, _STRETCH_ABOVE = 1.3, 1.7
 _ROOM = {2: 7.0, 3: 4.0, 4: 3.2}  # by dimension, as the radius of a ball that holds one vector
@@ -54,10 +56,14 @@ class Patches:
         dimension, count = directions.shape
         splits = max(math.ceil(math.log2(count / _LARGEST)), 0)
         folded, order = halved(directions, splits)
-        self.homes = np.empty(count, dtype=np.intp)  # each vector's patch
-        self.homes[order] = np.arange(len(order)) // (len(order) >> splits)
+        finest = np.empty(count, dtype=np.intp)
+        finest[order] = np.arange(len(order)) // (len(order) >> splits)
+        self.homes = np.zeros(count, dtype=np.intp)  # each vector's patch
         self.signs = np.copysign(1.0, directions[0])  # with which it lies there
 
+        self.wider: Patches | None = (
+            None  # the larger patches that these were cut from, if their lists are short
+        )
         self.lists = np.arange(2 * count)[None]
         self._centres, self._radii = np.zeros((1, dimension)), np.full(1, np.inf)
         signed = np.concatenate([directions, -directions], axis=1)
@@ -67,9 +73,9 @@ class Patches:
             reach *= _STRETCH if depth == splits else _STRETCH_ABOVE
             width = round((reach + _ROOM[dimension]) ** (dimension - 1))
             if width < self.lists.shape[1] * (1 if depth == splits else 0.5):
+                self.wider = copy(self) if self.lists.shape[1] <= min(_LONGEST_KEPT, count // 2) else None
                 self._narrow(signed, centres, width)
-        if len(self.lists) < 2**splits:
-            self.homes //= 2**splits // len(self.lists)
+                self.homes = finest >> (splits - depth)
 
     def _narrow(self, signed: Floats, centres: Floats, width: int) -> None:
         """Cut a ball of `width` vectors about each centre from the ball of the larger patch that it is in."""

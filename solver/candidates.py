@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 import numpy as np
 
 from ..geometry.arrays import Floats, Indices, block_rows, blocks, unit, with_negatives
+from ..geometry.patches import Patches
 from ..geometry.progress import Tick
 from ..geometry.rows import opposite
 from .frame import Frame
@@ -112,8 +113,8 @@ class Pools(Candidates):
 class Nearby(Candidates):
     """For each target, the columns that its patch lists. Targets come in the patches' order."""
 
-    def __init__(self, frame: Frame, targets: Indices) -> None:
-        self._frame, self._patches = frame, frame.patches
+    def __init__(self, frame: Frame, patches: Patches, targets: Indices) -> None:
+        self._frame, self._patches = frame, patches
         self._seat(targets)
 
     def _seat(self, targets: Indices) -> None:

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..geometry.arrays import Floats, Indices, Mask, with_negatives
+from ..geometry.arrays import Floats, Indices, Mask, sorted_set, with_negatives
+from ..geometry.patches import Patches
 from ..geometry.progress import Tick
 from ..geometry.rows import Rows, distinct_rows
 from ..geometry.slabs import MAX_LOCAL_RANK
@@ -14,6 +15,7 @@ from .validation import check_edges
 
 _MANY_PLANES = 100
 _MANY_PAIRS = 2**18
+_MOST_LISTED = 2**22
 _WORTH_A_TREE = 1000
 _WIDE_CAP = 200  # about how many evenly spread points it would hold
 
@@ -29,13 +31,19 @@ def find_rivals(
     count = len(frame.members)
     ignored = np.concatenate([bases.columns % count, bases.targets[None]])
     planes = _Planes(frame, bases, duals, bands, ignored, tick)
-    if not (planes.are_many and frame.has_patches):
+    if not frame.has_patches:
         return planes.search_all()
-    (doubtful,) = (~planes.clear_in_patches()).nonzero()
-    rest = bases.take(doubtful), duals[:, doubtful], bands[doubtful], ignored[:, doubtful]
-    planes = _Planes(frame, *rest, tick)
-    owners, members = planes.search_all() if len(doubtful) > _WORTH_A_TREE else planes.search(slice(None))
-    return doubtful.take(owners), members
+    patches: Patches | None = frame.patches
+    keys, rest = [np.empty(0, dtype=np.intp)], np.arange(len(bands))
+    while patches and count * len(rest) > _MANY_PAIRS and patches.lists.shape[1] * len(rest) < _MOST_LISTED:
+        listed, owners, members = planes.take(rest).search_patches(patches)
+        keys.append(rest.take(owners) * count + members)
+        patches, rest = patches.wider, rest[~listed]
+    if rest.size:
+        planes = planes.take(rest)
+        owners, members = planes.search_all() if len(rest) > _WORTH_A_TREE else planes.search(slice(None))
+        keys.append(rest.take(owners) * count + members)
+    return np.divmod(sorted_set(np.concatenate(keys)), count)
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,16 +55,15 @@ class _Planes:
     ignored: Indices
     tick: Tick
 
-    @property
-    def are_many(self) -> bool:
-        """Whether there is a quicker way than to search for each."""
-        rank, count = len(self.duals), len(self.bands)
-        return (
-            rank <= MAX_LOCAL_RANK and count >= _MANY_PLANES and count * len(self.frame.members) > _MANY_PAIRS
-        )
+    def take(self, chosen: Indices) -> "_Planes":
+        if len(chosen) == len(self.bands):
+            return self
+        duals, ignored = self.duals.take(chosen, axis=1), self.ignored.take(chosen, axis=1)
+        return _Planes(self.frame, self.bases.take(chosen), duals, self.bands[chosen], ignored, self.tick)
 
     def search_all(self) -> tuple[Indices, Indices]:
-        if not self.are_many:
+        rank, count = len(self.duals), len(self.bands)
+        if rank > MAX_LOCAL_RANK or count < _MANY_PLANES or count * len(self.frame.members) <= _MANY_PAIRS:
             return self.search(slice(None))
         return self.search_caps() if self.frame.spherical else self.search_facets()
 
@@ -64,27 +71,31 @@ class _Planes:
         normals, bands = self.duals.T[chosen], self.bands[chosen]
         return self.frame.slabs.outside(normals, 1 - bands, self.ignored[:, chosen], self.tick, 1 + bands)
 
-    def clear_in_patches(self) -> Mask:
-        """The planes that have no rival in their target's patch, and cut off nothing outside its ball."""
-        frame, patches, targets = self.frame, self.frame.patches, self.bases.targets
-        steepness, width = column_lengths(self.duals), patches.lists.shape[1]
-        cosines = (1 - 2 * self.bands) / (frame.sizes.max() * steepness)
-        clear = patches.list_caps(targets, (self.duals / steepness).T, cosines)
-        (listed,) = clear.nonzero()
-        if not listed.size:
-            return clear
-        listed = listed.take(patches.order(targets.take(listed)))
-        seating = patches.seating(targets.take(listed))
-        normals = seating.table((self.duals / (1 - 2 * self.bands)).take(listed, axis=1))
+    def search_patches(self, patches: Patches) -> tuple[Mask, Indices, Indices]:
+        """Which planes cut off nothing outside the ball of their target's patch, and their rivals in it."""
+        frame, duals, bands, targets = self.frame, self.duals, self.bands, self.bases.targets
+        self.tick()
+        steepness, width, floors = column_lengths(duals), patches.lists.shape[1], 1 - 2 * bands
+        listed = patches.list_caps(targets, (duals / steepness).T, floors / (frame.sizes.max() * steepness))
+        (chosen,) = listed.nonzero()
+        if not chosen.size:
+            return listed, chosen, chosen
+        chosen = chosen.take(patches.order(targets.take(chosen)))
+        seating = patches.seating(targets.take(chosen))
+        normals = seating.table((duals / floors).take(chosen, axis=1))
         high = np.empty((*seating.shape, width), dtype=np.bool_)
         for block in seating.blocks:
-            heights = normals[block] @ frame.signed.take(seating.lists[block], axis=1).swapaxes(0, 1)
-            np.greater_equal(np.abs(heights, out=heights), 1, out=high[block])
+            products = normals[block] @ frame.signed.take(seating.lists[block], axis=1).swapaxes(0, 1)
+            np.greater_equal(np.abs(products, out=products), 1, out=high[block])
         owners, slots = np.divmod(np.flatnonzero(high.reshape(-1, width).take(seating.seats, axis=0)), width)
         members = seating.lists[seating.rows.take(owners), slots] % len(frame.members)
-        owners = listed.take(owners)
-        clear[owners[np.logical_and.reduce(self.ignored.take(owners, axis=1) != members)]] = False
-        return clear
+        owners = chosen.take(owners)
+        strangers = np.logical_and.reduce(self.ignored.take(owners, axis=1) != members)
+        owners, members = owners[strangers], members[strangers]
+        heights, tops = np.abs(self._heights(members, owners)), np.zeros(len(bands))
+        np.maximum.at(tops, owners, heights)
+        kept = heights >= np.where(tops > 1 + bands, tops, 1 - bands).take(owners)
+        return listed, owners[kept], members[kept]
 
     def search_caps(self) -> tuple[Indices, Indices]:
         """Among equally long points a plane cuts off a cap, which seldom holds more than basis and target."""

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from ..geometry.arrays import Indices, blocks, sorted_set
+from ..geometry.patches import Patches
 from ..geometry.progress import Tick
 from ..geometry.slabs import MAX_LOCAL_RANK
 from .arcs import arc_bases
@@ -72,7 +73,8 @@ class Search:
             targets = yield from self._on_arcs(targets)
             targets = yield from self._in_patches(targets)
             # The few that the patches leave are close to their optima, and do not pay for a tree.
-            if len(targets) > _TRIAL or not frame.has_patches:
+            nearly_done = frame.has_patches and len(targets) <= _TRIAL
+            if not nearly_done:
                 targets = yield from self._among_nearest(targets)
                 targets = yield from self._among_shortlist(targets)
             started = (self._latest[0, targets] >= 0).all()
@@ -80,7 +82,7 @@ class Search:
                 self._count > (_MANY_WHEN_STARTED if started else _MANY_MEMBERS)
                 or len(targets) * self._count > _MANY_PAIRS
             ):
-                yield from self._borrowing(targets)
+                yield from (self._descend if nearly_done else self._borrowing)(targets)
                 return
         elif len(targets) * self._count > 2000:
             for precision in tuple(self._precisions):
@@ -167,7 +169,19 @@ class Search:
         frame = self._frame
         if self._rank < 2 or not (frame.spherical and self._are_many(targets)):
             return targets
-        verdict = self._judged(targets.take(frame.patches.order(targets)), partial(Nearby, frame))
+        if (
+            (self._likely.size or self._arcs_work)
+            and len(targets) < self._count / 20
+            and not frame.has_patches
+        ):
+            return targets  # The few of an edit, or that arcs leave, are quicker with a k-d tree.
+        targets = yield from self._try_patches(targets, frame.patches)
+        if frame.patches.wider and len(targets) <= _TRIAL and len(targets) * self._count > _FEW_PAIRS:
+            targets = yield from self._try_patches(targets, frame.patches.wider)
+        return targets
+
+    def _try_patches(self, targets: Indices, patches: Patches) -> _Stage:
+        verdict = self._judged(targets.take(patches.order(targets)), partial(Nearby, self._frame, patches))
         return (yield from _accept(verdict, targets))
 
     def _among_nearest(self, targets: Indices) -> _Stage:

@@ -24,11 +24,13 @@ def test_a_listed_cap_has_no_vector_outside_the_list(random, n, d, kind):
     spacing = n ** (-1 / (d - 1))
     axes = on_sphere(directions[some] + spacing * random.normal(size=(300, d)))
     cosines = np.cos(np.minimum(spacing * 10 ** random.uniform(-1, 1.7, 300), 1.5))
-    claimed = patches.list_caps(some, axes, cosines)
-    missing = np.abs(axes @ directions.T) >= cosines[:, None]
-    np.put_along_axis(missing, patches.lists[patches.homes[some]] % n, False, axis=1)
-    assert not missing[claimed].any()
-    assert kind or claimed.any()
+    while patches:
+        claimed = patches.list_caps(some, axes, cosines)
+        missing = np.abs(axes @ directions.T) >= cosines[:, None]
+        np.put_along_axis(missing, patches.lists[patches.homes[some]] % n, False, axis=1)
+        assert not missing[claimed].any()
+        assert kind or claimed.any()
+        patches = patches.wider
 
 
 @quick(12)
