@@ -99,13 +99,14 @@ class Gestures(QObject):
             self.session.set_camera(self.view, self.canvas.lens(picture).zoomed(factor, spot, picture))
 
     def _picture(self) -> Picture | None:
-        """The picture on show, unless its nodes are no longer the scene's points."""
-        frame = self.session.frame
-        return (
-            frame.pictures.get(self.view)
-            if frame.scene.points.shape == self.session.scene.points.shape
-            else None
+        """The picture on show, unless its nodes no longer say where the scene's points are."""
+        shown, scene = self.session.frame.scene, self.session.scene
+        outdated = (
+            shown.points.shape != scene.points.shape
+            or (self.view is View.PROJECTION and shown.form.affine != scene.form.affine)
+            or (self.view is View.GRAPH and scene.layout is None)
         )
+        return None if outdated else self.session.frame.pictures.get(self.view)
 
     def _node_at(self, picture: Picture, position: QPointF) -> int | None:
         lens, spot = self.canvas.lens(picture), self.canvas.spot(position)

@@ -1,16 +1,23 @@
 """Pointer and keyboard in the real window."""
 
+import threading
+from dataclasses import replace
+
 import conescope
 import numpy as np
 import pytest
 from conescope.app.picture import emphasis
 from conescope.app.picture.theme import LIGHT
+from conescope.app.scene.document import Scene
+from conescope.app.scene.method import with_form
 from conescope.app.scene.style import Layer
 from conescope.app.scene.viewpoint import View
+from conescope.solver.form import Form
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
-from window_driver import SHIFT, count_near
+from window_driver import LEFT, SHIFT, count_near
 
 
 def edges_of(solution):
@@ -58,6 +65,24 @@ def test_the_marks_leave_every_view_at_once(open_window, monkeypatch):
     ui.window.panels[View.SPHERE].refresh()  # alone, as on hovering, before any timer has had its turn
     still_marked = len(ui.canvas().picture.items) > len(ui.session.frame.pictures[View.SPACE].items)
     assert still_marked == bool(ui.session.emphasis)
+
+
+@pytest.mark.parametrize("view", [View.GRAPH, View.PROJECTION])
+def test_a_picture_of_the_last_form_is_not_dragged_while_the_next_is_solved(open_window, view):
+    ui = open_window(replace(Scene.of(np.random.default_rng(0).normal(size=(12, 4))), views=(view,)))
+    start, released = ui.node(0), threading.Event()
+    ui.session.worker.submit(lambda _: released.wait(), lambda _: None, print)
+    affine = with_form(ui.scene, Form(affine=True))
+    try:
+        ui.session.commit(affine, "Form")
+        QTest.mousePress(ui.canvas(), LEFT, pos=start)
+        QTest.mouseMove(ui.canvas(), start + QPoint(30, 0))
+        QTest.mouseRelease(ui.canvas(), LEFT)
+    finally:
+        released.set()
+    ui.settle()
+    assert ui.session.history.undo_name == "Form"
+    assert ui.scene.points is affine.points
 
 
 def test_dragging_a_negative_moves_its_point_the_other_way(open_window):
