@@ -10,8 +10,10 @@ from conescope.app.picture import emphasis
 from conescope.app.picture.theme import LIGHT
 from conescope.app.scene.document import Scene
 from conescope.app.scene.method import with_form
+from conescope.app.scene.study import studied
 from conescope.app.scene.style import Layer
 from conescope.app.scene.viewpoint import View
+from conescope.app.ui import session
 from conescope.solver.form import Form
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
@@ -68,10 +70,11 @@ def test_the_marks_leave_every_view_at_once(open_window, monkeypatch):
 
 
 @pytest.mark.parametrize("view", [View.GRAPH, View.PROJECTION])
-def test_a_picture_of_the_last_form_is_not_dragged_while_the_next_is_solved(open_window, view):
+def test_a_picture_of_the_last_form_is_not_dragged_while_the_next_is_solved(open_window, monkeypatch, view):
+    monkeypatch.setattr(session, "_SLOW_MS", 10**6)
     ui = open_window(replace(Scene.of(np.random.default_rng(0).normal(size=(12, 4))), views=(view,)))
     start, released = ui.node(0), threading.Event()
-    ui.session.worker.submit(lambda _: released.wait(), lambda _: None, print)
+    monkeypatch.setattr(session, "studied", lambda *arguments: released.wait() and studied(*arguments))
     affine = with_form(ui.scene, Form(affine=True))
     try:
         ui.session.commit(affine, "Form")
