@@ -17,6 +17,7 @@ from PySide6.QtTest import QTest
 from screen import app, median_time, until_painted, window_on
 
 SIZES = (10, 1_000, 10_000, 100_000)
+KINDS = ("unit vectors", "Gaussian cloud", "tight clusters", "near-parallel", "wide lengths", "integer grid")
 LEFT = Qt.MouseButton.LeftButton
 
 BARE = """
@@ -57,7 +58,7 @@ def first_frame_rows():
 
 def feature_times(points, folder):
     """Seconds from each action until its result is on the screen."""
-    with window_on(Scene.of(points[:3])) as window:
+    with window_on(Scene.of(points[-3:])) as window:
         session, do, canvas = window.session, window.commands, window.panels[View.SPACE].canvas
         workers = [session.worker, window.checks.worker]
 
@@ -111,11 +112,20 @@ def main():
     print_table(
         "From starting Python to the first frame", ["program", "ms", "ratio (target 2)"], first_frame_rows()
     )
-    for name in sys.argv[1:] or ("unit vectors", "Gaussian cloud"):
+    for name in sys.argv[1:] or KINDS:
+        sizes = SIZES[:-1] if name == "integer grid" else SIZES  # the largest is past the limit on edges
         with tempfile.TemporaryDirectory() as folder:
-            columns = [dict(feature_times(INPUTS[name](n, 3), Path(folder))) for n in SIZES]
-        rows = ((feature, *(milliseconds(each[feature]) for each in columns)) for feature in columns[0])
-        print_table(f"The window on {name} in 3D, ms", ["action", *(f"n = {n:,}" for n in SIZES)], rows)
+            columns = [dict(feature_times(INPUTS[name](n, 3), Path(folder))) for n in sizes]
+        rows = (
+            (
+                feature,
+                *(milliseconds(each[feature]) for each in columns),
+                f"{columns[-1][feature] / columns[-2][feature]:.1f}×",
+            )
+            for feature in columns[0]
+        )
+        header = ["action", *(f"n = {n:,}" for n in sizes), "growth, last step"]
+        print_table(f"The window on {name} in 3D, ms", header, rows)
 
 
 if __name__ == "__main__":
