@@ -209,7 +209,8 @@ class Actions(QObject):
             action.setIconText(action.text().replace("&", ""))
 
     def _show_experiment(self, robustness: bool) -> None:
-        from .experiments import PhaseDiagramDialog, RobustnessDialog  # pyqtgraph is slow to load
+        from .phase_diagram_dialog import PhaseDiagramDialog  # pyqtgraph is slow to load
+        from .robustness_dialog import RobustnessDialog
 
         kind: type[RobustnessDialog | PhaseDiagramDialog] = (
             RobustnessDialog if robustness else PhaseDiagramDialog

@@ -7,7 +7,8 @@ import pytest
 from conescope.app.picture.theme import LIGHT
 from conescope.app.scene.sources import load_preset
 from conescope.app.scene.viewpoint import Turn
-from conescope.app.ui.experiments import PhaseDiagramDialog, RobustnessDialog
+from conescope.app.ui.phase_diagram_dialog import PhaseDiagramDialog
+from conescope.app.ui.robustness_dialog import RobustnessDialog
 from figure_helpers import words_in
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtTest import QTest
