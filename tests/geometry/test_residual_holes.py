@@ -175,37 +175,32 @@ def test_a_linear_map_carries_the_holes_along(scales):
         assert hole.area == pytest.approx(2 * np.pi - (np.pi - hole.angles).sum(), abs=1e-9)
 
 
-@pytest.mark.parametrize("kind", ["unit", "shell", "gaussian", "lattice"])
-def test_updates_along_drags_equal_fresh_holes(kind):
-    rng = np.random.default_rng(3)
-    s, holes, compared = solve(random_points(kind, 60, seed=3)), None, 0
+def drags(kind):
+    rng, s = np.random.default_rng(3), solve(random_points(kind, 60, seed=3))
     for step in range(60):
         if step % 6 == 0:
             k = int(np.argsort(s.l1_norms)[-rng.integers(1, 10)])
         position = s.points[k] + rng.normal(size=3) * (1 if kind == "lattice" else 0.1)
         position *= (5 if kind == "lattice" else rng.choice([0.7, 1, 1])) / np.linalg.norm(position)
         s = s.moved(k, np.rint(position) if kind == "lattice" else position)
-        try:
-            fresh = residual_holes(s)
-        except AssumptionFails:
-            with pytest.raises(AssumptionFails):
-                residual_holes(s, holes)
-            continue
-        holes = residual_holes(s, holes)
-        assert_same(holes, fresh)
-        compared += 1
-    assert compared > 20
+        yield s
 
 
-@pytest.mark.parametrize("kind", ["unit", "shell", "gaussian", "lattice"])
-def test_updates_as_points_come_and_go_equal_fresh_holes(kind):
+def comings_and_goings(kind):
     rng, pool = np.random.default_rng(7), random_points(kind, 70, seed=7)
-    present, holes, compared = np.arange(len(pool)) < 45, None, 0
+    present = np.arange(len(pool)) < 45
     for _ in range(60):
         first = rng.integers(len(pool))
         present[first : first + rng.choice([1, 1, 3])] ^= True
         present[rng.integers(len(pool))] ^= rng.random() < 0.2
-        s = solve(pool[present])
+        yield solve(pool[present])
+
+
+@pytest.mark.parametrize("kind", ["unit", "shell", "gaussian", "lattice"])
+@pytest.mark.parametrize("edits", [drags, comings_and_goings])
+def test_updated_holes_equal_fresh_ones(edits, kind):
+    holes, compared = None, 0
+    for s in edits(kind):
         try:
             fresh = residual_holes(s)
         except AssumptionFails:
