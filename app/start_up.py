@@ -1,6 +1,5 @@
 """Starting and ending a short command quickly: on a small file that takes longer than the work does."""
 
-import atexit
 import gc
 import importlib.util
 import os
@@ -13,9 +12,8 @@ _SELDOM_USED = ("f2py", "fft", "ma", "polynomial", "testing")
 
 def hasten() -> None:
     """For a process that runs one command, on one thread. Call it before anything is imported."""
-    # Modules are many objects and no garbage, so searching them for cycles is wasted, at exit too.
+    # Modules are many objects and no garbage, so searching them for cycles is wasted.
     gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
     import numpy
 
     # Once it has freed a block this large, glibc reuses the memory of smaller ones, and spares page faults.
