@@ -32,15 +32,12 @@ _SHORT_LABEL_NAMES = ("s", "y")  # Hopkins 155's, and scikit-learn's
 
 def with_axes_joined(variables: Variables) -> Variables:
     """Where there is no matrix, vectors called x, y and perhaps z make one."""
-    axes = {name.lower(): name for name in vectors(variables) if name.lower() in ("x", "y", "z")}
+    found = vectors(variables)
+    axes = {name.lower(): name for name in found if name.lower() in ("x", "y", "z")}
     if matrices(variables) or not {"x", "y"}.issubset(axes):
         return variables
-    parts = {
-        name: vector
-        for _, name in sorted(axes.items())
-        if (vector := vectors(variables)[name]).dtype.kind in "fiu"
-    }
-    if len(parts) < len(axes) or len(set(map(len, parts.values()))) > 1:
+    parts = {name: found[name] for _, name in sorted(axes.items())}
+    if any(part.dtype.kind not in "fiu" for part in parts.values()) or len(set(map(len, parts.values()))) > 1:
         return variables
     others = {name: array for name, array in variables.items() if name not in parts}
     return {", ".join(parts): np.column_stack(list(parts.values()))} | others
